@@ -1,0 +1,1 @@
+"""The specification, the state layout and the gateware of the forest."""

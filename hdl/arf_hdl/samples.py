@@ -1,0 +1,28 @@
+"""Batches of encoded samples and of their results, as every backend exchanges them."""
+
+from enum import IntFlag
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Mode(IntFlag):
+    """What the forest does with a sample. With both, it predicts first."""
+
+    PREDICT = 1
+    LEARN = 2
+    RECENCY = 4  # labels are current, so a leaf's last label may stand in for its probabilities
+
+
+class Samples(NamedTuple):
+    codes: NDArray[np.uint32]  # [sample, feature]
+    labels: NDArray[np.uint8]  # class indexes; read only with Mode.LEARN
+    modes: NDArray[np.uint8]
+
+
+class Results(NamedTuple):
+    """One row for each sample that had Mode.PREDICT."""
+
+    classes: NDArray[np.uint8]
+    scores: NDArray[np.uint32]  # [sample, class]: the sum of the trees' 8-bit probabilities

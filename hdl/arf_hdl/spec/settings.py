@@ -1,0 +1,54 @@
+"""The `[learner]` and `[hardware]` tables of a specification."""
+
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+
+class Table(BaseModel):
+    """A TOML table: immutable, strictly typed, with no unknown keys."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True)
+
+
+def _power_of_two(value: int) -> int:
+    if value & (value - 1):
+        raise ValueError(f"must be a power of two, not {value}")
+    return value
+
+
+PowerOfTwo = Annotated[int, AfterValidator(_power_of_two)]
+
+
+class Learner(Table):
+    """What the forest learns. Every field can change predictions."""
+
+    trees: int = Field(10, ge=1, le=1024, description="Voting trees.")
+    seed: int = Field(0, ge=0, lt=2**32, description="Seed of every tree's random generator.")
+    depth: int = Field(12, ge=1, le=32, description="Most tests between the root and a leaf.")
+    level_nodes: PowerOfTwo = Field(64, ge=2, le=4096, description="Most nodes on one level of a tree.")
+    leaves: PowerOfTwo = Field(256, ge=2, le=16384, description="Most leaves in a tree.")
+    slots: PowerOfTwo = Field(
+        32, ge=1, le=1024, description="Leaves of a tree that can gather split statistics at once."
+    )
+    background: bool = Field(True, description="Grow a replacement tree from each drift warning on.")
+    delay: int = Field(
+        8, ge=0, le=31, description="Samples between a decision and its effect. More lets more overlap."
+    )
+    warning_delta: float = Field(0.01, gt=0, lt=1, description="ADWIN's confidence for a warning.")
+    drift_delta: float = Field(0.001, gt=0, lt=1, description="ADWIN's confidence for a drift.")
+
+    @model_validator(mode="after")
+    def _drift_is_stricter(self) -> Self:
+        if self.drift_delta > self.warning_delta:
+            raise ValueError(
+                f"drift_delta ({self.drift_delta}) must not exceed warning_delta ({self.warning_delta})"
+            )
+        return self
+
+
+class Hardware(Table):
+    """How the gateware is laid out. No field changes predictions or state."""
+
+    lanes: int = Field(1, ge=1, le=256, description="Pipelines side by side; each takes one tree a clock.")
+    tag_bits: int = Field(8, ge=0, le=64, description="Width of the tag that a result takes from its sample.")

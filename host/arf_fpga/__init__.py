@@ -1,0 +1,1 @@
+"""Adaptive Random Forests that predict and learn on an FPGA."""

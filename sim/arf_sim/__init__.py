@@ -1,0 +1,1 @@
+"""The golden model, the cocotb bench and the compiled RTL runner."""
