@@ -1,0 +1,43 @@
+"""Tables as commented TOML. The comments are the models' own docstrings and descriptions."""
+
+import json
+from collections.abc import Iterator, Sequence
+from inspect import cleandoc
+
+from arf_hdl.spec.features import Feature
+from arf_hdl.spec.settings import Table
+
+_WIDTH = 110
+
+
+def comment(text: str) -> Iterator[str]:
+    return (f"# {line}".rstrip() for line in cleandoc(text).splitlines())
+
+
+def fields(table: Table, names: Sequence[str]) -> Iterator[str]:
+    for name in names:
+        yield from comment(type(table).model_fields[name].description or "")
+        value = getattr(table, name)
+        line = f"{name} = {_literal(value)}"
+        if isinstance(value, tuple) and len(line) > _WIDTH:
+            yield from (f"{name} = [", *(f"    {_literal(item)}," for item in value), "]")
+        else:
+            yield line
+
+
+def section(name: str, table: Table) -> Iterator[str]:
+    yield from ("", *comment(table.__doc__ or ""), f"[{name}]")
+    yield from fields(table, list(type(table).model_fields))
+
+
+def feature_sections(features: Sequence[Feature]) -> Iterator[str]:
+    yield from ("", *comment("The features, in the order of a sample's codes. The code of each kind is:"))
+    for kind in Feature.__args__:
+        yield f"#   {kind.model_fields['kind'].default}: {kind.__doc__}"
+    for feature in features:
+        yield from ("", "[[features]]", *fields(feature, list(type(feature).model_fields)))
+
+
+def _literal(value: object) -> str:
+    # JSON's scalars and arrays are TOML's too, except that TOML wants DEL escaped.
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
