@@ -79,6 +79,11 @@ class IntegerFeature(Column):
     ordered: ClassVar[bool] = True
 
     @property
+    def type(self) -> str:
+        """As `--integer` spells it."""
+        return f"{'s' if self.signed else 'u'}{self.bits}"
+
+    @property
     def minimum(self) -> int:
         return -(1 << (self.bits - 1)) if self.signed else 0
 

@@ -30,16 +30,18 @@ _TABLE_OF_SETTING = {
 }
 
 
-def configure(spec: Spec, preset: str | None = None, **settings: Any) -> Spec:
-    """A copy of `spec` with the preset in place of its learner and hardware, and then the settings.
+def choose_settings(
+    base: Spec | None, preset: str | None, settings: Mapping[str, Any]
+) -> tuple[Learner, Hardware]:
+    """The preset's tables, or else `base`'s, or else the defaults; with the settings laid over them.
 
     A setting is a field of either table, as `trees` or `learner.trees`. Lanes that are not among the
     settings shrink to the number of trees.
     """
-    if preset is None:
-        tables = {"learner": dict(spec.learner), "hardware": dict(spec.hardware)}
-    elif preset in PRESETS:
-        tables = _by_table(PRESETS[preset])
+    if preset is None and base is not None:
+        tables = {"learner": dict(base.learner), "hardware": dict(base.hardware)}
+    elif preset is None or preset in PRESETS:
+        tables = _by_table(PRESETS[preset or "default"])
     else:
         raise ArfError(f"there is no preset {preset!r}; choose from {', '.join(PRESETS)}")
     changes = _by_table(settings)
@@ -47,9 +49,12 @@ def configure(spec: Spec, preset: str | None = None, **settings: Any) -> Spec:
         learner = Learner(**tables["learner"] | changes["learner"])
     lanes = min(Hardware(**tables["hardware"]).lanes, learner.trees)
     with naming_the_field("hardware"):
-        hardware = Hardware(**tables["hardware"] | {"lanes": lanes} | changes["hardware"])
-    with naming_the_field():
-        return Spec(**dict(spec) | {"learner": learner, "hardware": hardware})
+        return learner, Hardware(**tables["hardware"] | {"lanes": lanes} | changes["hardware"])
+
+
+def configure(spec: Spec, preset: str | None = None, **settings: Any) -> Spec:
+    """A copy of `spec` with another preset or other settings."""
+    return spec.with_settings(*choose_settings(spec, preset, settings))
 
 
 def _by_table(settings: Mapping[str, Any]) -> dict[str, dict[str, Any]]:

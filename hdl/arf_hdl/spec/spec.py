@@ -31,7 +31,7 @@ class Spec(Table):
     @model_validator(mode="after")
     def _columns_are_unique(self) -> Self:
         try:
-            require_unique([*(feature.name for feature in self.features), self.label.name, *self.ignore])
+            require_unique(self.columns)
         except ValueError as error:
             raise ValueError(f"features, label.name and ignore: {error}") from None
         return self
@@ -43,6 +43,14 @@ class Spec(Table):
                 f"hardware.lanes ({self.hardware.lanes}) must not exceed learner.trees ({self.learner.trees})"
             )
         return self
+
+    @property
+    def columns(self) -> list[str]:
+        return [*(feature.name for feature in self.features), self.label.name, *self.ignore]
+
+    def with_settings(self, learner: Learner, hardware: Hardware) -> Self:
+        with naming_the_field():
+            return self.model_validate(dict(self) | {"learner": learner, "hardware": hardware})
 
     def to_toml(self) -> str:
         lines = [

@@ -1,0 +1,40 @@
+"""The `arf-fpga` command. Each subcommand imports what is slow to load only when it runs."""
+
+from typing import Any
+
+import click
+
+from arf_fpga.cli.generate import generate
+from arf_fpga.cli.init import init
+from arf_fpga.cli.run import run
+from arf_fpga.cli.simulate import simulate
+from arf_fpga.cli.streams import streams
+from arf_hdl.errors import ArfError
+
+
+class _ShortErrors(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            raise click.UsageError(error.format_message()) from None  # without the lines of usage
+        except ArfError as error:
+            raise click.ClickException(str(error)) from None
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror or error}") from None
+
+
+@click.group(
+    cls=_ShortErrors,
+    commands=[init, run, generate, simulate, streams],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="arf-fpga")
+def main() -> None:
+    """Adaptive Random Forests that predict and learn on an FPGA.
+
+    DATA is a CSV, TSV or ARFF file (also .gz), - for standard input, or a built-in stream.
+    """

@@ -1,0 +1,69 @@
+"""The argument and the options that the commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
+
+
+def _pairs(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
+    for text in texts:
+        if "=" not in text:
+            raise click.BadParameter(f"expected {option.metavar}, not {text!r}")
+    return {key.strip(): value.strip() for key, _, value in (text.rpartition("=") for text in texts)}
+
+
+_SHARED = [
+    click.argument("data", required=False),
+    click.option("--spec", "spec_file", type=FILE, help="Use this specification; default: infer one."),
+    click.option(
+        "--label",
+        metavar="COLUMN",
+        help="The column to predict, by name or 0-based index; default: the last.",
+    ),
+    click.option("--ignore", metavar="COLUMN", multiple=True, help="Leave a column out."),
+    click.option("--nominal", metavar="COLUMN", multiple=True, help="Read a column's values as categories."),
+    click.option(
+        "--integer",
+        metavar="COLUMN=TYPE",
+        multiple=True,
+        callback=_pairs,
+        help="A raw integer, such as adc=u12 or s12.",
+    ),
+    click.option(
+        "--header/--no-header", default=None, help="Whether a CSV file's first row names its columns."
+    ),
+    click.option(
+        "--limit",
+        metavar="ROWS",
+        type=click.IntRange(1, 2**62),
+        help="Use only the first rows. Inference reads all.",
+    ),
+    click.option("--preset", metavar="NAME", help="default, large or fast."),
+    click.option("--trees", metavar="N", type=int, help="Voting trees."),
+    click.option("--lanes", metavar="N", type=int, help="Pipelines side by side."),
+    click.option("--seed", metavar="N", type=int, help="Seed of the forest, and of a built-in stream."),
+    click.option(
+        "--set",
+        "assignments",
+        metavar="KEY=VALUE",
+        multiple=True,
+        callback=_pairs,
+        help="Any field of [learner] or [hardware].",
+    ),
+    json_option,
+]
+
+
+def shared_options(command: Command) -> Command:
+    """Add the options that make up a `Request`."""
+    for option in reversed(_SHARED):
+        command = option(command)
+    return command

@@ -1,0 +1,48 @@
+"""Results on standard output, for people or as JSON."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import click
+
+_PERCENT = "{:.2%}"
+_FIGURES = {
+    "samples": ("samples", "{:,}"),
+    "scored": ("with a label", "{:,}"),
+    "accuracy": ("accuracy", _PERCENT),
+    "no_change": ("no-change baseline", _PERCENT),
+    "majority": ("majority baseline", _PERCENT),
+    "kappa": ("kappa", "{:.3f}"),
+    "kappa_temporal": ("kappa-temporal", "{:.3f}"),
+    "drift_warnings": ("drift warnings", "{:,}"),
+    "drifts": ("drifts", "{:,}"),
+    "seconds": ("seconds", "{:.3f}"),
+    "cycles": ("cycles", "{:,}"),
+    "cycles_per_sample": ("cycles per sample", "{:.2f}"),
+    "mismatches": ("mismatches with the model", "{:,}"),
+}
+
+
+def print_json(result: Mapping[str, Any]) -> None:
+    click.echo(json.dumps(result, allow_nan=False))
+
+
+def print_table(rows: Iterable[tuple[str, str]]) -> None:
+    rows = list(rows)
+    width = max(len(title) for title, _ in rows)
+    for title, text in rows:
+        click.echo(f"{title:{width}}  {text}")
+
+
+def print_figures(result: Mapping[str, Any], as_json: bool) -> None:
+    if as_json:
+        print_json(result)
+        return
+    figures = [(title, form, result[key]) for key, (title, form) in _FIGURES.items() if key in result]
+    figures += [
+        (f"recall of {label}", _PERCENT, recall) for label, recall in result.get("recall", {}).items()
+    ]
+    print_table(
+        (title, "undefined" if value is None else form.format(value)) for title, form, value in figures
+    )

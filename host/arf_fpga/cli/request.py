@@ -1,0 +1,108 @@
+"""From the shared options to a specification and its rows."""
+
+import os
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from arf_fpga.data.opening import open_source
+from arf_fpga.data.source import Source
+from arf_fpga.encoding import Encoder, Rows
+from arf_fpga.inference import Roles, infer_from_source
+from arf_hdl.errors import ArfError
+from arf_hdl.spec import Spec
+from arf_hdl.spec.presets import choose_settings
+
+
+@dataclass(frozen=True)
+class Request:
+    data: str | None
+    spec_file: Path | None
+    label: str | None
+    ignore: tuple[str, ...]
+    nominal: tuple[str, ...]
+    integer: dict[str, str]
+    header: bool | None
+    limit: int | None
+    preset: str | None
+    trees: int | None
+    lanes: int | None
+    seed: int | None
+    assignments: dict[str, str]
+
+    @contextmanager
+    def open(self) -> Iterator[tuple[Spec, Source]]:
+        if self.data is None:
+            raise ArfError("DATA is missing: name a file, - for standard input, or a built-in stream")
+        saved = None if self.spec_file is None else Spec.load(self.spec_file)
+        learner, hardware = choose_settings(saved, self.preset, self._settings())
+        known_names = saved.columns if saved else ()
+        with open_source(self.data, seed=learner.seed, header=self.header, known_names=known_names) as source:
+            roles = Roles(self.label, self.ignore, self.nominal, self.integer)
+            if saved is None:
+                spec = infer_from_source(source, roles, learner, hardware)
+            else:
+                self._require_agreement(saved, source)
+                spec = saved.with_settings(learner, hardware)
+            yield spec, source
+
+    def spec(self) -> Spec:
+        """For the commands that need no rows."""
+        if self.data is not None:
+            with self.open() as (spec, _):
+                return spec
+        if self.spec_file is None:
+            raise ArfError("name DATA to infer a specification from, or give one with --spec")
+        saved = Spec.load(self.spec_file)
+        self._require_agreement(saved, None)
+        return saved.with_settings(*choose_settings(saved, self.preset, self._settings()))
+
+    def rows(self, spec: Spec, source: Source, default_limit: int | None = None) -> Iterator[Rows]:
+        blocks = Encoder(spec).read(source, self.limit or default_limit)
+        # Read now, so that the wrong file is refused before a simulator is built or an output is opened.
+        first = next(blocks, None)
+        if first is None:
+            raise ArfError(f"{source.name} has no rows")
+        return chain([first], blocks)
+
+    def protect_inputs(self, output: Path | None) -> None:
+        if output is None or not output.is_file():
+            return
+        for source in (self.data, self.spec_file):
+            file = 0 if source == "-" else source  # the descriptor of standard input
+            if file is not None and os.path.exists(file) and os.path.samefile(file, output):  # noqa: PTH110, PTH121
+                raise ArfError(f"{output} is an input of this command; write to another file")
+
+    def _settings(self) -> dict[str, Any]:
+        named = {"trees": self.trees, "lanes": self.lanes, "seed": self.seed}
+        settings = {key: _parse_value(text) for key, text in self.assignments.items()}
+        return settings | {key: value for key, value in named.items() if value is not None}
+
+    def _require_agreement(self, spec: Spec, source: Source | None) -> None:
+        """The options that describe columns may repeat a saved specification, but not change it."""
+        name = source.column if source else str
+        kinds = {feature.name: feature for feature in spec.features}
+        agreements = {
+            "--label": self.label is None or name(self.label) == spec.label.name,
+            "--ignore": all(name(column) not in (*kinds, spec.label.name) for column in self.ignore),
+            "--nominal": all(hasattr(kinds.get(name(column)), "values") for column in self.nominal),
+            "--integer": all(
+                getattr(kinds.get(name(column)), "type", None) == kind
+                for column, kind in self.integer.items()
+            ),
+        }
+        for option, agrees in agreements.items():
+            if not agrees:
+                raise ArfError(f"{option} differs from {self.spec_file}; edit that file, or leave out --spec")
+
+
+def _parse_value(text: str) -> Any:
+    """As TOML reads it. Anything else stays text, for the field to accept or refuse by name."""
+    try:
+        return tomllib.loads(f"value = {text.lower()}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text

@@ -1,0 +1,51 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from arf_fpga.cli.options import FILE, shared_options
+from arf_fpga.cli.output import print_figures
+from arf_hdl.errors import ArfError
+
+_DEFAULT_ROWS = {"verilator": 2000, "icarus": 200}
+
+
+@click.command()
+@click.option("--simulator", type=click.Choice(list(_DEFAULT_ROWS)), default="verilator", show_default=True)
+@click.option(
+    "--waves",
+    type=FILE,
+    is_flag=False,
+    flag_value="waves.fst",
+    metavar="[FILE]",
+    help="Write waveforms to FILE, or to waves.fst.",
+)
+@shared_options
+def simulate(simulator: str, waves: Path | None, as_json: bool, **options: Any) -> None:
+    """Test the Verilog against the golden model, with cocotb.
+
+    Without --limit, it takes the first 2,000 rows of DATA; 200 on Icarus.
+    """
+    import numpy as np
+
+    from arf_fpga.cli.request import Request
+    from arf_fpga.evaluation import cycle_figures
+    from arf_fpga.metrics import accuracy
+    from arf_fpga.scheduling import Scheduler, join
+    from arf_sim import bench
+
+    request = Request(**options)
+    request.protect_inputs(waves)
+    with request.open() as (spec, source):
+        rows = join(*request.rows(spec, source, _DEFAULT_ROWS[simulator]))
+    report = bench.simulate(spec, Scheduler().schedule(rows), simulator=simulator, waves=waves)
+    predictions = np.asarray(report.classes)  # fewer than the rows if the bench stopped at a difference
+    figures = {
+        "samples": report.samples,
+        "mismatches": report.mismatches,
+        "accuracy": accuracy(rows.labels[: len(predictions)], predictions),
+        **cycle_figures(report.cycles, report.samples),
+    }
+    print_figures(figures, as_json)
+    if report.mismatches:
+        raise ArfError(f"the Verilog differs from the model: {report.first_difference}")

@@ -1,0 +1,16 @@
+import click
+
+from arf_fpga.cli.options import json_option
+from arf_fpga.cli.output import print_json, print_table
+from arf_fpga.streams import ROWS, STREAMS
+
+
+@click.command()
+@json_option
+def streams(as_json: bool) -> None:
+    """List the built-in streams."""
+    descriptions = {name: f"{ROWS:,} rows, {stream.description}" for name, stream in STREAMS.items()}
+    if as_json:
+        print_json({"streams": [{"name": name, "description": text} for name, text in descriptions.items()]})
+    else:
+        print_table(descriptions.items())

@@ -1,0 +1,1 @@
+"""Rows from files, built-in streams and memory, as blocks of columns."""

@@ -1,0 +1,124 @@
+"""Where a CSV file's table starts, and what its columns are called.
+
+duckdb's own sniffer is not used: to make a damaged file consistent, it drops rows without a word.
+"""
+
+import csv
+import logging
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from arf_fpga.data.cells import to_number
+from arf_fpga.data.source import default_name
+from arf_fpga.data.text_file import Line, TextFile
+from arf_hdl.errors import ArfError
+
+log = logging.getLogger(__name__)
+
+_DELIMITERS = "\t;|,"  # the comma loses ties, since it also appears inside numbers and text
+_HEAD_ROWS = 200
+
+
+class Layout(NamedTuple):
+    delimiter: str
+    first_line: int  # of the data
+    names: list[str | None]  # None for a column that holds no data
+
+
+def records(file: TextFile, delimiter: str) -> Iterator[Line]:
+    """Each row that is not empty, with the number of its first line."""
+    lines = file.lines()
+    padding = f" \t\n{delimiter}"
+    for number, line in lines:
+        if '"' in line and line.count('"') % 2:
+            try:
+                line = _with_continuation(line, lines, delimiter)
+            except csv.Error:
+                raise file.error(number, "a quoted cell is not closed properly") from None
+        if line.lstrip(padding):
+            yield number, line
+
+
+def _with_continuation(first: str, lines: Iterator[Line], delimiter: str) -> str:
+    taken = [first]
+
+    def feed() -> Iterator[str]:
+        yield first
+        for _, line in lines:
+            taken.append(line)
+            yield line
+
+    next(csv.reader(feed(), delimiter=delimiter, strict=True))
+    return "".join(taken)
+
+
+def split(record: str, delimiter: str) -> list[str]:
+    return [cell.strip() for cell in next(csv.reader([record], delimiter=delimiter, skipinitialspace=True))]
+
+
+def find_layout(file: TextFile, header: bool | None, known_names: Collection[str]) -> Layout:
+    """If `header` is None, a specification's `known_names` settle it, or else the first rows do."""
+    head = [line for _, line in islice(file.lines(), _HEAD_ROWS) if line.strip()]
+    delimiter = max(_DELIMITERS, key=lambda candidate: _agreeing_lines(head, candidate))
+    rows = [(number, split(text, delimiter)) for number, text in islice(records(file, delimiter), _HEAD_ROWS)]
+    if not rows:
+        raise ArfError(f"{file.name} is empty")
+    start = next((index for index, (_, row) in enumerate(rows) if not _is_title(row)), 0)
+    if start:
+        log.warning("%s: skipped the title above line %d", file.name, rows[start][0])
+    (line, first), body = rows[start], [row for _, row in rows[start + 1 :]]
+
+    row_names = bool(body) and all(any(row[len(first) :]) and len(row) == len(first) + 1 for row in body)
+    if header is None:
+        header = _is_header(first, [row[row_names:] for row in body], known_names)
+    if header is None:
+        raise file.error(line, "this could be the header or a row of data; pass --header or --no-header")
+    if not header:
+        first = [""] * len(first)
+    elif row_names:
+        log.warning("%s: the header is one name short; skipped the first column as row names", file.name)
+
+    table = [row for _, row in rows[start:]]
+    names: list[str | None] = [
+        name or (default_name(index) if any(_column(table, index)) or not header else None)
+        for index, name in enumerate(first)
+    ]
+    while not any(_column(table, len(names) - 1)):  # a delimiter at the end of every row
+        names.pop()
+    return Layout(delimiter, line + header, [None] * (header and row_names) + names)
+
+
+def _agreeing_lines(lines: Sequence[str], delimiter: str) -> int:
+    widths = Counter(len(split(line, delimiter)) for line in lines)
+    return max((count for width, count in widths.items() if width > 1), default=0)
+
+
+def _is_title(row: Sequence[str]) -> bool:
+    filled = [cell for cell in row if cell]
+    return len(filled) < 2 and all(to_number(cell) is None for cell in filled)
+
+
+def _column(rows: Sequence[Sequence[str]], index: int) -> list[str]:
+    return [row[index] for row in rows if index < len(row)]
+
+
+def _is_header(
+    first: Sequence[str], body: Sequence[Sequence[str]], known_names: Collection[str]
+) -> bool | None:
+    if any(cell in known_names for cell in first):
+        return True
+    if any(default_name(index) in known_names for index in range(len(first))):
+        return False
+    if first == [str(index) for index in range(len(first))]:  # pandas names columns so
+        return None
+    words = {index: _column(body, index) for index, cell in enumerate(first) if to_number(cell) is None}
+    if not words:
+        return False
+    recurs = any(first[index] in below for index, below in words.items())
+    if len(words) == len(list(filter(None, first))):
+        above_numbers = any(all(to_number(cell) is not None for cell in below) for below in words.values())
+        return True if above_numbers or not recurs else None
+    # Numbers beside words: most often data, but years and wavelengths also name columns.
+    return False if recurs else None

@@ -1,0 +1,46 @@
+"""The numbered lines of a text file."""
+
+import gzip
+import zlib
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from arf_hdl.errors import ArfError
+
+T = TypeVar("T")
+Line = tuple[int, str]
+
+
+class TextFile(NamedTuple):
+    path: Path
+    name: str  # what messages call it
+
+    def lines(self) -> Iterator[Line]:
+        opener = gzip.open if self.path.suffix.lower() == ".gz" else open
+        number = 0
+        try:
+            # Bad bytes are let through the decoder, which reads ahead, to be met on their own line.
+            with opener(self.path, "rt", encoding="utf-8-sig", errors="surrogateescape") as file:
+                for number, line in enumerate(file, 1):
+                    if not line.isascii():
+                        line.encode()
+                    if "\0" in line:
+                        raise UnicodeError
+                    yield number, line
+        except UnicodeError:
+            raise self.error(number, "not UTF-8 text; save the data as CSV or ARFF in UTF-8") from None
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise self.error(number + 1, f"the gzip file is damaged or cut short ({error})") from None
+        except OSError as error:
+            raise ArfError(f"{self.name}: {error.strerror}") from None
+
+    def error(self, line: int, problem: str) -> ArfError:
+        return ArfError(f"{self.name}, line {line}: {problem}")
+
+
+def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch

@@ -1,0 +1,85 @@
+"""A test-then-train run of a backend over a stream."""
+
+from collections.abc import Iterable, Iterator
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arf_fpga.backends import Backend
+from arf_fpga.encoding import Rows
+from arf_fpga.metrics import Metrics, ratio
+from arf_fpga.scheduling import Scheduler
+from arf_hdl.errors import ArfError
+from arf_hdl.samples import Results
+from arf_hdl.spec import Spec
+
+_STEP_ROWS = 4096  # few enough for a lively progress bar, and enough to hide a pipeline's latency
+
+
+class Evaluation:
+    """With a `reference`, any result or final state of the backend's that differs from it is an error."""
+
+    def __init__(
+        self, spec: Spec, backend: Backend, *, label_delay: int = 0, reference: Backend | None = None
+    ) -> None:
+        self._backend, self._reference = backend, reference
+        self._scheduler = Scheduler(label_delay)
+        self._metrics = Metrics(spec.label.classes)
+        self._rows = 0
+        self._seconds = 0.0
+
+    def run(self, blocks: Iterable[Rows]) -> Iterator[tuple[NDArray[np.int16], NDArray[np.uint8]]]:
+        """Yield the labels and the predictions, some rows at a time."""
+        for codes, labels in blocks:
+            for start in range(0, len(labels), _STEP_ROWS):
+                rows = Rows(codes[start : start + _STEP_ROWS], labels[start : start + _STEP_ROWS])
+                yield rows.labels, self._step(rows)
+        if self._reference is not None:
+            _compare_states(self._backend.read_state(), self._reference.read_state())
+
+    def summary(self) -> dict[str, Any]:
+        warnings, drifts = self._backend.drift_counts()
+        summary = self._metrics.summary() | {
+            "drift_warnings": warnings,
+            "drifts": drifts,
+            "seconds": self._seconds,
+        }
+        if (cycles := getattr(self._backend, "cycles", None)) is not None:
+            summary |= cycle_figures(cycles, self._rows)
+        return summary
+
+    def _step(self, rows: Rows) -> NDArray[np.uint8]:
+        samples = self._scheduler.schedule(rows)
+        start = perf_counter()
+        results = self._backend.process(samples)
+        self._seconds += perf_counter() - start
+        if self._reference is not None:
+            _compare_results(results, self._reference.process(samples), self._rows)
+        self._metrics.add(rows.labels, results.classes, samples)
+        self._rows += len(rows.labels)
+        return results.classes
+
+
+def cycle_figures(cycles: int, samples: int) -> dict[str, Any]:
+    return {"cycles": int(cycles), "cycles_per_sample": ratio(cycles, samples)}
+
+
+def _compare_results(actual: Results, expected: Results, first_row: int) -> None:
+    differs = (actual.classes != expected.classes) | (actual.scores != expected.scores).any(axis=1)
+    if differs.any():
+        row = int(differs.argmax())
+        raise ArfError(
+            f"row {first_row + row} differs from the model: class {actual.classes[row]} with scores "
+            f"{actual.scores[row].tolist()}, not {expected.classes[row]} with {expected.scores[row].tolist()}"
+        )
+
+
+def _compare_states(actual: NDArray[np.uint32], expected: NDArray[np.uint32]) -> None:
+    words = np.flatnonzero(actual != expected)
+    if len(words):
+        raise ArfError(
+            f"the final state differs from the model's in {len(words)} of {len(expected)} words, first at "
+            f"{words[0]}: {actual[words[0]]:#010x}, not {expected[words[0]]:#010x}"
+        )

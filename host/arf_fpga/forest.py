@@ -1,0 +1,117 @@
+"""The forest as Python users see it: their own values in, their own labels out."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arf_fpga.backends import open_backend
+from arf_fpga.data.cells import cleaned, to_number, to_text
+from arf_fpga.data.memory import MemoryTable, as_column, column_name, columns_of, default_names
+from arf_fpga.encoding import UNLABELLED, Encoder
+from arf_fpga.scheduling import MOST_OUTSTANDING_LABELS, Scheduler
+from arf_hdl.errors import ArfError
+from arf_hdl.samples import Mode, Results, Samples
+from arf_hdl.spec import Spec
+
+_PREDICT, _LEARN = int(Mode.PREDICT), int(Mode.LEARN)  # combining flags is slow beside combining integers
+
+
+class Forest:
+    """An Adaptive Random Forest on the golden model, or on the simulated Verilog with backend="rtl".
+
+    A row is a dict or a series, matched by name, or a sequence in the order of `spec.features`.
+    `label_delay` is the number of rows that are predicted between a row and its label.
+    """
+
+    def __init__(self, spec: Spec, backend: str = "model", *, label_delay: int = 0) -> None:
+        self.spec = spec
+        self._encoder = Encoder(spec)
+        self._scheduler = Scheduler(label_delay)
+        self.backend = open_backend(backend, spec)
+        self.classes = _as_values(spec.label.classes)  # until the user's own labels are seen
+        self._label_type: type | None = None
+        self._predictions_since_label = 0
+
+    def test_then_train(self, X: Any, y: Any) -> NDArray[Any]:
+        """Predict each row and then learn it, unless its label is missing. Return the predictions."""
+        label, labels = self.spec.label.name, as_column(y)
+        columns = columns_of(X, self._names_by_position, optional=self._encoder.names)
+        table = MemoryTable([*(column for column in columns if column[0] != label), (label, labels)])
+        blocks = list(self._encoder.read(table))  # all first, so that a bad row leaves the forest as it was
+        for value in cleaned(labels.tolist()).values:
+            self._adopt_label(value)
+        predictions = [self.backend.process(self._scheduler.schedule(rows)).classes for rows in blocks]
+        self._predictions_since_label = 0
+        same_type = len({type(value) for value in self.classes}) == 1
+        classes = np.array(self.classes, None if same_type else object)
+        return classes[np.concatenate(predictions)] if predictions else classes[:0]
+
+    def predict_one(self, x: Any) -> Any:
+        return self.classes[self._predict(x).classes[0]]
+
+    def predict_proba_one(self, x: Any) -> dict[Any, float]:
+        """Every class's share of the vote; equal shares before anything is learnt."""
+        scores = self._predict(x).scores[0].tolist()
+        total = sum(scores)
+        return {
+            label: score / total if total else 1 / len(scores)
+            for label, score in zip(self.classes, scores, strict=True)
+        }
+
+    def learn_one(self, x: Any, y: Any) -> None:
+        """Learn a row, unless its label is missing."""
+        codes = self._encode(x)
+        if (index := self._adopt_label(y)) != UNLABELLED:
+            self._process(codes, index, _LEARN | self._scheduler.recency)
+            self._predictions_since_label = 0
+
+    def _predict(self, x: Any) -> Results:
+        current = self._predictions_since_label <= MOST_OUTSTANDING_LABELS
+        results = self._process(self._encode(x), 0, _PREDICT | (self._scheduler.recency if current else 0))
+        self._predictions_since_label += 1
+        return results
+
+    def _process(self, codes: NDArray[np.uint32], label: int, mode: int) -> Results:
+        return self.backend.process(Samples(codes, np.array([label], np.uint8), np.array([mode], np.uint8)))
+
+    def _encode(self, x: Any) -> NDArray[np.uint32]:
+        if hasattr(x, "items"):
+            row = {column_name(key): cell for key, cell in x.items()}
+        else:
+            row = dict(zip(self._names_by_position(len(x)), x, strict=True))
+        self._encoder.note_extra(list(row))
+        return self._encoder.encode_row([row.get(name) for name in self._encoder.names])
+
+    def _names_by_position(self, width: int) -> Sequence[str]:
+        names = self._encoder.names
+        if width == len(names):
+            return names
+        if {*names} <= {*default_names(width)} <= {*self.spec.columns}:  # an array with ignored columns
+            return default_names(width)
+        raise ArfError(f"a row has {width} values, but the specification has {len(names)} features")
+
+    def _adopt_label(self, label: Any) -> int:
+        """Return the label's class, and from now on answer with labels like it."""
+        index = self._encoder.encode_label(label)
+        if index != UNLABELLED:
+            if self._label_type is None:
+                self._label_type = type(label)
+                texts = self.spec.label.classes
+                self.classes = list(texts) if isinstance(label, str) else self.classes
+            self.classes[index] = label
+        return index
+
+
+def _as_values(texts: Sequence[str]) -> list[Any]:
+    """Booleans or numbers if all classes are, as a data frame would hold them; otherwise the texts."""
+    if set(texts) == {"False", "True"}:
+        return [text == "True" for text in texts]
+    numbers = [number for text in texts if (number := to_number(text)) is not None and np.isfinite(number)]
+    if len(set(numbers)) < len(texts):
+        return list(texts)
+    whole = all(
+        number.is_integer() and to_text(number) == text for number, text in zip(numbers, texts, strict=True)
+    )
+    return [int(number) for number in numbers] if whole else numbers

@@ -1,0 +1,154 @@
+"""A specification, inferred from data."""
+
+import logging
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from os import PathLike, fspath
+from typing import Any
+
+from arf_fpga.data.cells import to_number, to_text
+from arf_fpga.data.memory import MemoryTable, as_column, columns_of
+from arf_fpga.data.opening import open_source
+from arf_fpga.data.source import Source, abridge
+from arf_fpga.survey import CategorySurvey, OpenSurvey, too_many_classes
+from arf_hdl.errors import ArfError
+from arf_hdl.spec import MAX_CLASSES, MAX_FEATURES, Feature, Hardware, IntegerFeature, Label, Learner, Spec
+from arf_hdl.spec.presets import choose_settings
+from arf_hdl.spec.validation import naming_the_field
+
+log = logging.getLogger(__name__)
+
+Reference = str | int  # a column's name or 0-based index
+
+
+@dataclass(frozen=True)
+class Roles:
+    """What the user says about columns. The rest is inferred."""
+
+    label: Reference | None = None
+    ignore: Sequence[Reference] = ()
+    nominal: Sequence[Reference] = ()
+    integer: Mapping[Any, str] = field(default_factory=dict)
+    classes: Sequence[str] | None = None
+
+
+def infer_spec(
+    data: Any,
+    y: Any = None,
+    *,
+    label: Reference | None = None,
+    ignore: Reference | Iterable[Reference] = (),
+    nominal: Reference | Iterable[Reference] = (),
+    integer: Mapping[Any, str] | None = None,
+    classes: Iterable[Any] | None = None,
+    header: bool | None = None,
+    preset: str | None = None,
+    **settings: Any,
+) -> Spec:
+    """Infer a specification from a file, the name of a built-in stream, or a table in memory.
+
+    The labels are `y`, or else the column `label`, or else the last column; `classes` declares them if the
+    data lacks some. `integer` maps columns to types such as "u12" or "s16". `settings` are fields of the
+    learner or the hardware, such as `trees=10`.
+    """
+    learner, hardware = choose_settings(None, preset, settings)
+    is_path = isinstance(data, str | PathLike)
+    if y is not None:
+        if is_path or label is not None:
+            raise ArfError("y goes with a table in memory and no label=; otherwise name the label's column")
+        label = y.name if isinstance(getattr(y, "name", None), str) else "label"
+    declared = None if classes is None else [to_text(value) for value in classes]
+    roles = Roles(label, _listed(ignore), _listed(nominal), integer or {}, declared)
+    if is_path:
+        with open_source(fspath(data), seed=learner.seed, header=header) as source:
+            return infer_from_source(source, roles, learner, hardware)
+    columns = columns_of(data) + ([] if y is None else [(str(label), as_column(y))])
+    return infer_from_source(MemoryTable(columns), roles, learner, hardware)
+
+
+def _listed(references: Reference | Iterable[Reference]) -> list[Reference]:
+    return [references] if isinstance(references, str | int) else list(references)
+
+
+def infer_from_source(source: Source, roles: Roles, learner: Learner, hardware: Hardware) -> Spec:
+    label, ignore, names = _divide_columns(source, roles)
+    features: dict[str, Feature | None] = {
+        source.column(column): _integer(source.column(column), kind) for column, kind in roles.integer.items()
+    }
+    nominal = {*map(source.column, roles.nominal), *source.categories}
+    surveys: dict[str, CategorySurvey | OpenSurvey] = {
+        name: (CategorySurvey if name in nominal else OpenSurvey)(source, name)
+        for name in names
+        if name not in features
+    }
+    labels = CategorySurvey(source, label, is_label=True)
+    _survey(source, surveys | {label: labels})
+    with naming_the_field():
+        features |= {name: survey.feature() for name, survey in surveys.items()}
+        if mixed := {name: CategorySurvey(source, name) for name in names if features[name] is None}:
+            _survey(source, mixed)
+            features |= {name: survey.feature() for name, survey in mixed.items()}
+        classes = roles.classes or _classes(source, label, labels)
+        return Spec(
+            features=tuple(feature for name in names if (feature := features[name])),
+            label=Label(name=label, classes=tuple(classes)),
+            ignore=tuple(ignore),
+            learner=learner,
+            hardware=hardware,
+        )
+
+
+def _divide_columns(source: Source, roles: Roles) -> tuple[str, list[str], list[str]]:
+    """The label, the ignored columns and the features."""
+    ignore = list(dict.fromkeys(map(source.column, roles.ignore)))
+    kept = [name for name in source.columns if name not in ignore]
+    if len(kept) < 2:
+        raise ArfError(
+            f"{source.name} needs a feature and a label, but has only {abridge(kept) or 'ignored columns'}; "
+            "columns are separated by commas, semicolons, tabs or |"
+        )
+    label = kept[-1] if roles.label is None else source.column(roles.label)
+    integer = [source.column(column) for column in roles.integer]
+    if clash := {label, *map(source.column, roles.nominal)} & {*ignore, *integer}:
+        raise ArfError(
+            f"column {min(clash)!r} has two roles among --label, --ignore, --nominal and --integer"
+        )
+    kept.remove(label)
+    if len(kept) > MAX_FEATURES:
+        raise ArfError(f"{source.name} has {len(kept):,} features; the most is {MAX_FEATURES:,}")
+    return label, ignore, kept
+
+
+def _integer(name: str, kind: str) -> IntegerFeature:
+    match = re.fullmatch(r"([us])(\d{1,2})", str(kind))
+    if not match or not 1 <= int(match[2]) <= 32:
+        raise ArfError(f"column {name!r}: an integer type is u1 to u32, or s1 to s32, not {kind!r}")
+    return IntegerFeature(name=name, bits=int(match[2]), signed=match[1] == "s")
+
+
+def _survey(source: Source, surveys: Mapping[str, CategorySurvey | OpenSurvey]) -> None:
+    as_text = {name for name, survey in surveys.items() if isinstance(survey, CategorySurvey)}
+    for columns, places in source.blocks(as_text):
+        for name, survey in surveys.items():
+            survey.add(columns[name], places)
+
+
+def _classes(source: Source, label: str, survey: CategorySurvey) -> list[str]:
+    classes = survey.values()
+    if len(classes) > MAX_CLASSES:
+        raise too_many_classes(source, label)
+    if len(classes) < 2:
+        if not source.count_rows():
+            raise ArfError(f"{source.name} has no rows")
+        found = f"only the class {classes[0]!r}" if classes else "no values"
+        raise ArfError(
+            f"{source.name}: the label {label!r} has {found}; choose a column of classes with --label"
+        )
+    marks = [text for text in classes if (number := to_number(text)) != number]
+    if marks and label not in source.categories:
+        log.warning(
+            "%s: the label %s is read as a class; if it means unlabelled, leave such cells blank",
+            *(source.name, abridge(marks)),
+        )
+    return classes

@@ -1,0 +1,45 @@
+"""Test-then-train: when each row is predicted, and when it is learnt."""
+
+import numpy as np
+
+from arf_fpga.encoding import UNLABELLED, Rows
+from arf_hdl.errors import ArfError
+from arf_hdl.samples import Mode, Samples
+
+# With more labels outstanding than this, a leaf's last label misleads more than it helps.
+MOST_OUTSTANDING_LABELS = 2
+
+
+class Scheduler:
+    """Learns each labelled row once `label_delay` more rows have been predicted."""
+
+    def __init__(self, label_delay: int = 0) -> None:
+        if label_delay < 0:
+            raise ArfError(f"label_delay must not be negative, not {label_delay}")
+        self._delay = label_delay
+        self._waiting: Rows | None = None
+        self.recency = int(Mode.RECENCY) if label_delay <= MOST_OUTSTANDING_LABELS else 0
+
+    def schedule(self, rows: Rows) -> Samples:
+        """The samples for the stream's next rows. They give one result for each row."""
+        if self._delay == 0:
+            modes = np.where(rows.labels == UNLABELLED, Mode.PREDICT, Mode.PREDICT | Mode.LEARN)
+            return self._samples(rows, modes)
+        known = rows if self._waiting is None else join(self._waiting, rows)
+        self._waiting = Rows(known.codes[-self._delay :], known.labels[-self._delay :])
+
+        predicted = np.arange(len(known.labels) - len(rows.labels), len(known.labels))
+        order = np.column_stack([predicted, predicted - self._delay]).ravel()
+        modes = np.tile([Mode.PREDICT, Mode.LEARN], len(predicted))
+        wanted = (modes == Mode.PREDICT) | ((order >= 0) & (known.labels[order.clip(0)] != UNLABELLED))
+        return self._samples(Rows(known.codes[order[wanted]], known.labels[order[wanted]]), modes[wanted])
+
+    def _samples(self, rows: Rows, modes: np.ndarray) -> Samples:
+        labels = np.where(modes & Mode.LEARN, rows.labels, 0)  # a prediction is never shown its answer
+        return Samples(rows.codes, labels.astype(np.uint8), (modes | self.recency).astype(np.uint8))
+
+
+def join(*parts: Rows) -> Rows:
+    return Rows(
+        np.concatenate([part.codes for part in parts]), np.concatenate([part.labels for part in parts])
+    )
