@@ -18,6 +18,8 @@ VERILATOR_FLAGS = (
     *("--x-initial", "unique", "--x-assign", "fast", "--no-timing"),
     # The compiler's time grows faster than the length of a function.
     *("--output-split", "5000", "--output-split-cfuncs", "500"),
+    # Instances of a module that is not inlined share code, which halves the compile time of 8 lanes.
+    *("--inline-mult", "1"),
     # Yosys leaves the widening of operands implicit. Any other warning is only logged.
     *("-Wno-WIDTH", "-Wno-fatal"),
 )
@@ -29,7 +31,7 @@ COMPILER_FLAGS = (
     '-DPLI_DLLISPEC=__attribute__((visibility("default")))',
     "-w",
 )
-OPTIMISATION = "-O1"
+OPTIMISATION = "-Os"  # On these designs, faster than -O1 and as quick to compile.
 # Each unit spends about a second on Verilator's headers, so a small design gets only one.
 UNIT_BYTES = 500_000
 JOBS = min(os.cpu_count() or 1, 8)
