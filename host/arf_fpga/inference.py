@@ -85,11 +85,11 @@ def infer_from_source(source: Source, roles: Roles, learner: Learner, hardware: 
     labels = CategorySurvey(source, label, is_label=True)
     _survey(source, surveys | {label: labels})
     with naming_the_field():
+        classes = roles.classes or _classes(source, label, labels)
         features |= {name: survey.feature() for name, survey in surveys.items()}
         if mixed := {name: CategorySurvey(source, name) for name in names if features[name] is None}:
             _survey(source, mixed)
             features |= {name: survey.feature() for name, survey in mixed.items()}
-        classes = roles.classes or _classes(source, label, labels)
         return Spec(
             features=tuple(feature for name in names if (feature := features[name])),
             label=Label(name=label, classes=tuple(classes)),

@@ -4,6 +4,7 @@ import logging
 import math
 import re
 import statistics
+import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 
@@ -56,6 +57,7 @@ class CategorySurvey:
         numbers = {text: to_number(text) for text in self._texts}
         present = [text for text, number in numbers.items() if number == number]
         if None in numbers.values() or not present:
+            self._note_lookalikes()
             return sorted(self._texts)
         self._has_missing |= len(present) < len(numbers)
         spellings: dict[Decimal, str] = {}
@@ -63,6 +65,18 @@ class CategorySurvey:
             if (first := spellings.setdefault(Decimal(text), text)) != text:
                 log.warning("%s: in column %r, %s is read as %s", self._source.name, self._name, text, first)
         return [spellings[number] for number in sorted(spellings)]
+
+    def _note_lookalikes(self) -> None:
+        """They may well differ, so they stay apart."""
+        seen: dict[str, str] = {}
+        for text in self._texts:
+            plain = unicodedata.normalize("NFKC", text).casefold().rstrip(".")
+            if (first := seen.setdefault(plain, text)) != text:
+                log.warning(
+                    "%s: in column %r, %a and %a count as different values",
+                    *(self._source.name, self._name, first, text),
+                )
+                return
 
     def feature(self) -> Feature:
         values = tuple(self.values())
@@ -153,6 +167,7 @@ class OpenSurvey:
     def _numeric(self) -> NumericFeature:
         first = self._first_numbers
         if not first:
+            log.warning("%s: column %r has no values; --ignore leaves it out", self._source.name, self._name)
             return NumericFeature(name=self._name)
         # A column that starts constant takes its whole range, so that no later value saturates the code.
         spread = (max(first) - min(first)) or (self._highest - self._lowest) or 1.0

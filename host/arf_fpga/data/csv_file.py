@@ -23,9 +23,9 @@ _CONFIG: dict[str, Any] = {
 }
 _READ = """read_csv($path, columns = $columns, delim = $delimiter, nullstr = $missing, auto_detect = false,
     header = false, quote = '"', escape = '"')"""
-# NaN where a cell is missing, and NULL where it is anything but a plain number.
+# NaN where a cell is missing, and NULL where it is anything but a plain number: the cast reads 1_2 as twelve.
 _AS_NUMBER = """CASE WHEN {0} IS NULL THEN 'nan'::DOUBLE
-    WHEN NOT contains({0}, '_') THEN nullif(try_cast({0} AS DOUBLE), 'nan'::DOUBLE) END"""
+    WHEN NOT contains({0}, '_') THEN try_cast({0} AS DOUBLE) END"""
 
 
 class CsvFile(Source):

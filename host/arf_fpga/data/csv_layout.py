@@ -8,6 +8,7 @@ import logging
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
+from math import isnan
 from typing import NamedTuple
 
 from arf_fpga.data.cells import to_number
@@ -72,7 +73,7 @@ def find_layout(file: TextFile, header: bool | None, known_names: Collection[str
 
     row_names = bool(body) and all(any(row[len(first) :]) and len(row) == len(first) + 1 for row in body)
     if header is None:
-        header = _is_header(first, [row[row_names:] for row in body], known_names)
+        header = _is_header(first, [row[row_names:] for row in body if row != first], known_names)
     if header is None:
         raise file.error(line, "this could be the header or a row of data; pass --header or --no-header")
     if not header:
@@ -117,7 +118,7 @@ def _is_header(
     if not words:
         return False
     recurs = any(first[index] in below for index, below in words.items())
-    if len(words) == len(list(filter(None, first))):
+    if all(number is None or isnan(number) for number in map(to_number, first)):  # Na is also sodium
         above_numbers = any(all(to_number(cell) is not None for cell in below) for below in words.values())
         return True if above_numbers or not recurs else None
     # Numbers beside words: most often data, but years and wavelengths also name columns.

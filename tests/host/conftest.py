@@ -1,0 +1,35 @@
+import pytest
+
+from arf_fpga import infer_spec
+from arf_fpga.data.opening import open_source
+from arf_fpga.encoding import Encoder
+from arf_fpga.scheduling import join
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="data.csv"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def read(write):
+    """From a file's content to its specification, codes and class indexes."""
+
+    def read(content, name="data.csv", spec=None, limit=None, **options):
+        path = write(content, name)
+        spec = spec or infer_spec(path, **options)
+        with open_source(str(path), header=options.get("header"), known_names=spec.columns) as source:
+            rows = join(*Encoder(spec).read(source, limit))
+        return spec, rows.codes.tolist(), rows.labels.tolist()
+
+    return read
+
+
+@pytest.fixture
+def small_blocks(monkeypatch):
+    monkeypatch.setattr("arf_fpga.data.source.Source.block_rows", 100)

@@ -1,0 +1,56 @@
+import pytest
+
+from arf_fpga import ArfError
+
+HEADER = """% A comment
+@RELATION test
+@ATTRIBUTE\t'the size'\tINTEGER % in cm
+@attribute colour {red, 'dark blue', '?'}
+@attribute flag {on,off}
+@attribute class {z, a, never}
+@data
+"""
+DENSE = HEADER + "1.5,red,on,z\n0,'dark blue',off,a\n?,'?',on,z\n2,?,off,?\n"
+
+
+def test_declarations_set_kinds_and_orders(read):
+    spec, codes, labels = read(DENSE, "data.arff")
+    assert [feature.kind for feature in spec.features] == ["numeric", "nominal", "binary"]
+    assert (spec.features[0].name, spec.features[0].center) == ("the size", 1.5)
+    assert [row[1:] for row in codes] == [[1, 0], [2, 1], [3, 0], [0, 1]]
+    assert (spec.label.classes, labels) == (("z", "a", "never"), [0, 1, 0, -1])
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "\n1.5,red,on,z,\n0,'dark blue',off,a,\n?,'?',on,z,\n2,?,off,?,\n",
+        "{0 1.5}\n{1 'dark blue', 2 off, 3 a}\n% between rows\n{0 ?, 1 '?'}\n2,?,off,?\n",
+    ],
+    ids=["as MOA writes it", "sparse"],
+)
+def test_other_forms_read_the_same(read, rows):
+    assert read(HEADER + rows) == read(DENSE)
+
+
+def test_strings_and_dates_are_categories(read):
+    text = "@relation r\n@attribute s string\n@attribute d date 'yyyy-MM'\n@attribute y {a,b}\n@data\n"
+    spec, _, _ = read(text + "p,2020-01,a\nq,2020-02,b\n")
+    assert [feature.values for feature in spec.features] == [("p", "q"), ("2020-01", "2020-02")]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (DENSE + "1,100%,on\n", "line 12: expected 4 values"),
+        (DENSE + "1,pink,on,z\n", "line 12: .*pink"),
+        (DENSE + "1,5%,on,z\n", "line 12: .*5%"),
+        (DENSE + "big,red,on,z\n", "line 12: Invalid numerical value"),
+        (DENSE.replace("{on,off}", "{" + "value," * 60), "line 5: Bad @ATTRIBUTE type"),
+        (HEADER.replace("@data\n", ""), "line 6"),
+    ],
+    ids=["short", "undeclared", "percent", "word", "open brace", "no data"],
+)
+def test_errors_name_the_line(read, content, message):
+    with pytest.raises(ArfError, match=message):
+        read(content)

@@ -1,0 +1,137 @@
+import csv
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from arf_fpga import Spec
+from arf_fpga.cli import main
+
+DATA = "x,id,y\n" + "".join(
+    f"{row * 37 % 100},{row},{'high' if row * 37 % 100 > 40 else 'low'}\n" for row in range(800)
+)
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("data.csv").write_text(DATA)
+
+
+def invoke(command, stdin=None):
+    return CliRunner().invoke(main, command, input=stdin, catch_exceptions=False)
+
+
+def as_json(command, stdin=None):
+    result = invoke(f"{command} --json", stdin)
+    assert result.exit_code == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+def figures(command, stdin=None):
+    return as_json(command, stdin) | {"seconds": None}
+
+
+def predictions():
+    return list(csv.DictReader(Path("out.csv").read_text(encoding="utf-8").splitlines()))
+
+
+def test_init_writes_what_it_prints():
+    result = invoke(
+        "init data.csv --integer id=u10 --preset large --trees 4 "
+        "--set background=false --set hardware.tag_bits=3"
+    )
+    assert "'y', with 2 classes: 'high', 'low'" in result.stdout
+    spec = Spec.load("forest.toml")
+    assert (spec.features[1].bits, spec.learner.background, spec.learner.depth) == (10, False, 20)
+    assert (spec.hardware.lanes, spec.hardware.tag_bits) == (4, 3)
+
+
+def test_init_replaces_a_file_only_when_forced():
+    Path("forest.toml").write_text("mine")
+    assert "--force" in invoke("init data.csv").stderr
+    assert Path("forest.toml").read_text() == "mine"
+    assert as_json("init data.csv --force")["label"]["name"] == Spec.load("forest.toml").label.name
+
+
+def test_run_reports_what_its_predictions_show():
+    result = as_json("run data.csv --predictions out.csv")
+    assert {"kappa", "kappa_temporal", "seconds", "drift_warnings", "drifts", "no_change", "majority"} <= set(
+        result
+    )
+    rows = predictions()
+    assert (result["samples"], len(rows), set(result["recall"])) == (800, 800, {"high", "low"})
+    assert result["accuracy"] == sum(row["label"] == row["prediction"] for row in rows) / 800 > 0.85
+    assert f"{result['accuracy']:.2%}" in invoke("run data.csv").stdout
+    invoke("run data.csv --predictions out.csv --limit 300")
+    assert predictions() == rows[:300]
+
+
+def test_a_saved_spec_and_standard_input_give_the_same_run():
+    options = "--ignore id --label 2 --trees 3 --seed 5"
+    expected = figures(f"run data.csv {options}")
+    invoke(f"init data.csv {options}")
+    assert figures("run data.csv --spec forest.toml") == expected
+    assert figures(f"run - --spec forest.toml {options}", DATA) == expected
+
+
+def test_late_labels_cost_accuracy():
+    assert as_json("run data.csv --label-delay 400")["accuracy"] < as_json("run data.csv")["accuracy"] - 0.1
+
+
+def test_blank_labels_are_predicted_but_not_scored():
+    result = as_json("run - --predictions out.csv", DATA + "99,800,\n")
+    assert (result["samples"], result["scored"]) == (801, 800)
+    assert predictions()[-1] == {"row": "800", "label": "", "prediction": "high"}
+
+
+def test_labels_stay_text_in_the_predictions():
+    invoke("run - --predictions out.csv", 'x,y\n1,=1+1\n2,"a""; b"\n3,größe\n4,-1\n5,-ve\n')
+    assert [row["label"] for row in predictions()] == ["'=1+1", 'a"; b', "größe", "-1", "-ve"]
+
+
+def test_a_listed_stream_runs():
+    names = [stream["name"] for stream in as_json("streams")["streams"]]
+    assert len(names) == 10
+    assert as_json(f"run {names[0]} --limit 3000")["accuracy"] > 0.8
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("run", "DATA is missing"),
+        ("init -o new.toml", "--spec"),
+        ("run absent.csv", "absent.csv: no such file"),
+        ("run .", "Is a directory"),
+        ("run data.csv --spec absent.toml", "absent.toml: No such file"),
+        ("run data.csv --spec data.csv", "line 1"),
+        ("run data.csv --spec forest.toml --label x", "--label differs from forest.toml"),
+        ("run data.csv --spec forest.toml --ignore id", "--ignore differs from forest.toml"),
+        ("run data.csv --trees 2 --lanes 3", "hardware.lanes"),
+        ("run data.csv --set depth=deep", "depth: input should be a valid integer"),
+        ("run data.csv --set depth", "expected KEY=VALUE"),
+        ("run data.csv --limit 0", "--limit"),
+        ("run data.csv --integer id=u4", "line 18, column 'id'"),
+        ("run data.csv --check", "--backend rtl"),
+        ("run data.csv --predictions absent/out.csv", "absent/out.csv: No such file"),
+        ("run data.csv --predictions ./data.csv", "is an input"),
+        ("run data.csv --spec forest.toml --predictions forest.toml", "is an input"),
+        ("init data.csv -o data.csv --force", "is an input"),
+    ],
+)
+def test_errors_are_short_and_harm_nothing(command, message):
+    invoke("init data.csv")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    result = invoke(command)
+    assert (result.exit_code != 0, result.stdout) == (True, "")
+    assert message in result.stderr
+    assert len(result.stderr.splitlines()) <= 2
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_help_loads_nothing_heavy():
+    code = "import sys, arf_fpga.cli; print({'numpy', 'pydantic', 'duckdb'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

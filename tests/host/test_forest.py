@@ -1,0 +1,93 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from arf_fpga import ArfError, Forest, infer_spec
+
+RANDOM = np.random.default_rng(0)
+X = pd.DataFrame({"size": RANDOM.normal(size=600), "colour": RANDOM.choice(["red", "green", "blue"], 600)})
+Y = pd.Series(np.where((X["size"] > 0) & (X["colour"] != "red"), "yes", "no"), name="ok")
+SPEC = infer_spec(X, Y, trees=3)
+
+
+@pytest.fixture(scope="module")
+def expected():
+    return Forest(SPEC).test_then_train(X, Y).tolist()
+
+
+def test_it_learns(expected):
+    assert (expected == Y)[300:].mean() > 0.9
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        X.to_numpy(),
+        X.to_numpy().tolist(),
+        X.to_dict("list"),
+        X.to_dict("records"),
+        X[["colour", "size"]].assign(ok=Y),
+    ],
+    ids=["array", "lists", "columns", "dicts", "reordered, with the label"],
+)
+def test_every_form_of_table_gives_the_same(expected, small_blocks, table):
+    assert Forest(SPEC).test_then_train(table, list(Y)).tolist() == expected
+
+
+@pytest.mark.parametrize("rows", [X.to_dict("records"), X.to_numpy()], ids=["dicts", "arrays"])
+def test_row_by_row_equals_the_batch(expected, rows):
+    forest, predictions = Forest(SPEC), []
+    for x, y in zip(rows, Y, strict=True):
+        predictions.append(forest.predict_one(x))
+        shares = forest.predict_proba_one(x)
+        assert max(shares, key=shares.get) == predictions[-1]
+        assert sum(shares.values()) == pytest.approx(1)
+        forest.learn_one(x, y)
+    assert predictions == expected
+
+
+@pytest.mark.parametrize("classes", [(3, 10), ("3", "10"), (False, True), (0.5, 2.0), ("a", 1)])
+def test_the_users_own_labels_come_back(classes):
+    y = [classes[label == "yes"] for label in Y]
+    predictions = Forest(infer_spec(X, y, trees=3)).test_then_train(X, y).tolist()
+    assert {(type(label), label) for label in predictions} == {(type(label), label) for label in classes}
+
+
+def test_every_declared_class_has_a_probability():
+    forest = Forest(infer_spec(X, [1] * len(X), classes=[1, 2, 3], trees=3))
+    assert forest.predict_proba_one({}) == pytest.approx({1: 1 / 3, 2: 1 / 3, 3: 1 / 3})
+    forest.test_then_train(X[:20], [1] * 20)
+    assert list(forest.predict_proba_one({})) == [1, 2, 3]
+
+
+def test_absent_features_are_missing_and_extra_ones_are_named_once(caplog):
+    forest = Forest(SPEC)
+    forest.test_then_train(X, Y)
+    missing = forest.predict_proba_one({"size": None, "colour": "blue"})
+    assert forest.predict_proba_one({"colour": "blue", "extra": 1}) == missing
+    assert forest.predict_proba_one({"size": np.nan, "colour": "blue", "extra": 2}) == missing
+    assert caplog.text.count("'extra'") == 1
+
+
+def test_unlabelled_and_refused_rows_teach_nothing(small_blocks):
+    forest = Forest(SPEC)
+    fresh = forest.backend.read_state().copy()
+    assert len(forest.test_then_train(X[:3], [None, np.nan, ""])) == 3
+    forest.learn_one(X.iloc[0], None)
+    with pytest.raises(ArfError, match="row 599, column 'ok': 'maybe' is not among 'no', 'yes'"):
+        forest.test_then_train(X, [*Y[:-1], "maybe"])
+    with pytest.raises(ArfError, match="column 'size': 'big' is not a number"):
+        forest.learn_one({"size": "big"}, "no")
+    with pytest.raises(ArfError, match="3 values, but the specification has 2 features"):
+        forest.learn_one([1, "red", 2], "no")
+    assert (forest.backend.read_state() == fresh).all()
+
+
+def test_an_array_may_keep_its_ignored_columns(expected):
+    wide = X.assign(id=range(len(X)))[["id", "size", "colour"]].to_numpy()
+    assert Forest(infer_spec(wide, Y, ignore=0, trees=3)).test_then_train(wide, Y).tolist() == expected
+
+
+def test_an_unknown_backend_is_refused():
+    with pytest.raises(ArfError, match="choose from model, rtl"):
+        Forest(SPEC, "gpu")

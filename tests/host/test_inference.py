@@ -1,0 +1,114 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from arf_fpga import ArfError, infer_spec
+from arf_hdl.spec import BinaryFeature, NominalFeature, NumericFeature
+
+
+def table(cells, labels="ab"):
+    return "x,y\n" + "".join(f"{cell},{labels[row % len(labels)]}\n" for row, cell in enumerate(cells))
+
+
+@pytest.mark.parametrize(
+    ("cells", "feature"),
+    [
+        ([1, 0, "1.0"], BinaryFeature(name="x")),
+        (["yes", "no"], BinaryFeature(name="x", values=("no", "yes"))),
+        ([1, -1, ""], NominalFeature(name="x", values=("-1", "1"))),
+        (["yes", "no", "?"], NominalFeature(name="x", values=("no", "yes"))),
+        (["EU", "NA", "AS"], NominalFeature(name="x", values=("AS", "EU", "NA"))),
+        (["007"] * 120 + ["M"] * 200 + ["L"], NominalFeature(name="x", values=("007", "L", "M"))),
+        ([0.5, 1.5], NumericFeature(name="x", center=1, scale=1)),
+        ([7, 7], NumericFeature(name="x", center=7, scale=1)),
+        ([1, 2, 6, "inf"], NumericFeature(name="x", center=2, scale=8)),
+        ([*range(256), 1e6], NumericFeature(name="x", center=127.5, scale=256)),
+    ],
+)
+def test_kinds(read, small_blocks, cells, feature):
+    assert read(table(cells))[0].features == (feature,)
+
+
+@pytest.mark.parametrize(("offset", "step"), [(0, 1e-15), (0, 1e-6), (1e9, 1), (0, 1e15)])
+@pytest.mark.parametrize("constant_rows", [0, 300])
+def test_any_magnitude_stays_informative(read, offset, step, constant_rows):
+    _, codes, _ = read(table([offset] * constant_rows + [offset + step * index for index in range(50)]))
+    assert len({code for (code,) in codes}) == 50
+
+
+def test_a_limit_gives_a_prefix_of_the_whole_file(read, small_blocks):
+    text = table(["p", "q"] * 150) + "late,c\n"
+    spec, codes, labels = read(text)
+    assert spec.label.classes == ("a", "b", "c")
+    assert read(text, limit=150) == (spec, codes[:150], labels[:150])
+
+
+def test_numeric_labels_are_one_class_however_spelt(read):
+    spec, _, labels = read(table(range(6), ["10", "2", "10.0", "NA", "", "2e0"]))
+    assert (spec.label.classes, labels) == (("2", "10"), [1, 0, 1, -1, -1, 0])
+
+
+def test_doubtful_labels_stay_classes_with_a_note(read, caplog):
+    assert read(table(range(3), ["none", "Hard", "hard"]))[2] == [2, 0, 1]
+    assert "'none' is read as a class" in caplog.text
+    assert "'Hard' and 'hard'" in caplog.text
+
+
+def test_roles_by_name_or_index(read):
+    text = "y,id,zip,adc\na,1,50,-2048\nb,2,-3,2047\na,3,15,\n"
+    spec, codes, _ = read(text, label=0, ignore="id", nominal=["2"], integer={"adc": "s12"})
+    assert (spec.label.name, spec.ignore) == ("y", ("id",))
+    assert codes == [[3, 0x800], [1, 0x7FF], [2, 0]]
+
+
+def test_32_bit_integers_are_exact(read):
+    assert read(table([2**32 - 1, 0]), integer={"x": "u32"})[1] == [[2**32 - 1], [0]]
+    assert read(table([-(2**31), -1]), integer={"x": "s32"})[1] == [[2**31], [2**32 - 1]]
+
+
+@pytest.mark.parametrize("cell", [16, -1, 1.5, "inf", "high"])
+def test_an_integer_out_of_range_names_line_and_column(read, cell):
+    with pytest.raises(ArfError, match=f"line 3, column 'x': '?{cell}"):
+        read(table([15, cell]), integer={"x": "u4"})
+
+
+def test_a_saved_spec_meets_new_data(read, caplog):
+    spec, _, _ = read("n,b,y\np,0,a\nq,1,b\nr,0,a\n")
+    assert read("y,more,b,n\nb,1,1.0,new\na,2,,q\n", spec=spec)[1:] == ([[0, 1], [2, 0]], [1, 0])
+    assert "'more'" in caplog.text
+    for text, message in [
+        ("n,b,y\np,0,a\np,0,c\n", "line 3, column 'y': 'c' is not among 'a', 'b'"),
+        ("n,b,y\np,2,a\n", "line 2, column 'b': '2' is not among"),
+        ("n,y\np,a\n", "lacks the specification's column 'b'"),
+    ]:
+        with pytest.raises(ArfError, match=message):
+            read(text, spec=spec)
+
+
+def test_tables_in_memory_agree_with_the_file(write):
+    path = write("x,n,y\n1.5,p,0\n,q,1\n4,,0\n")
+    frame = pd.read_csv(path)
+    spec = infer_spec(path, trees=3)
+    assert spec.learner.trees == 3
+    for data in [frame, frame.convert_dtypes(), frame.to_dict("list"), frame.to_dict("records")]:
+        assert infer_spec(data, trees=3) == spec
+    assert infer_spec(frame[["x", "n"]], frame["y"], trees=3) == spec
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "message"),
+    [
+        ({"x": [1, 2], "y": [1, 1]}, {}, "only the class '1'"),
+        ({"x": range(257), "y": range(257)}, {}, "more than 256 classes"),
+        ({"x": [f"id{row}" for row in range(65_536)], "y": [0, 1] * 32_768}, {}, "'x' has more than 65,535"),
+        (np.eye(2, 2050), {}, "2,049 features"),
+        ({"size": [1, 2], "y": [0, 1]}, {"label": "sise"}, "did you mean 'size'"),
+        (np.eye(3), {"label": 0, "ignore": 0}, "two roles"),
+        (np.eye(3), {"integer": {0: "u33"}}, "u1 to u32"),
+        (np.eye(3), {"y": [0, 1]}, "has 2 rows"),
+        ("led-abrupt", {}, "did you mean led-abrupt-"),
+    ],
+)
+def test_refusals(data, options, message):
+    with pytest.raises(ArfError, match=message):
+        infer_spec(data, **options)
