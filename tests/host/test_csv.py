@@ -87,6 +87,8 @@ def test_digits_with_underscores_are_categories(read):
         (CLEAN + "3,red,no\n" * 300 + "3\n", "line 306: expected 3 cells"),
         (CLEAN + '3,"red,no\n4,red,no\n', "line 6: a quoted cell"),
         (CLEAN + "3,red,no\n" * 300 + "oops,red,no\n", "line 306: column 'size' .*'oops'"),
+        (CLEAN + "3," + "x" * 200_000 + ",no\n", "line 6: not valid CSV"),
+        (CLEAN + '3,"red"dish,no\n', "line 6: not valid CSV"),
         (CLEAN + CLEAN, "line 6: column 'size'"),
         ("x;y\n1,5;a\n2,5;b\n", "line 2: column 'x' .*'1,5'"),
         ((CLEAN + "3,grün,no\n").encode("latin-1"), "line 6: not UTF-8"),

@@ -43,7 +43,7 @@ _SHARED = [
     click.option(
         "--limit",
         metavar="ROWS",
-        type=click.IntRange(1, 2**62),
+        type=click.IntRange(1, 10**12),
         help="Use only the first rows. Inference reads all.",
     ),
     click.option("--preset", metavar="NAME", help="default, large or fast."),

@@ -23,7 +23,7 @@ from arf_hdl.errors import ArfError
 @click.option(
     "--label-delay",
     metavar="N",
-    type=click.IntRange(0, 2**31),
+    type=click.IntRange(0, 10**9),
     default=0,
     help="Learn each row N rows later.",
 )

@@ -87,6 +87,9 @@ class CsvFile(Source):
         row = re.search(r"Error on Line: (\d+)", message)
         line, text = batch[min(int(row[1]), len(batch)) - 1 if row else 0]
         if "Expected Number of Columns" in message:
-            found, expected = len(split(text, self._layout.delimiter)), len(self._layout.names)
+            found, expected = (
+                len(split(self._file, (line, text), self._layout.delimiter)),
+                len(self._layout.names),
+            )
             return self._file.error(line, f"expected {expected} cells, found {found}; mend or remove the row")
-        return self._file.error(line, "not valid CSV from here on; check the quotes")
+        return self._file.error(line, "not valid CSV; check the quotes")

@@ -55,15 +55,19 @@ def _with_continuation(first: str, lines: Iterator[Line], delimiter: str) -> str
     return "".join(taken)
 
 
-def split(record: str, delimiter: str) -> list[str]:
-    return [cell.strip() for cell in next(csv.reader([record], delimiter=delimiter, skipinitialspace=True))]
+def split(file: TextFile, record: Line, delimiter: str) -> list[str]:
+    number, text = record
+    try:
+        return [cell.strip() for cell in next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))]
+    except csv.Error as error:
+        raise file.error(number, f"not valid CSV: {error}") from None
 
 
 def find_layout(file: TextFile, header: bool | None, known_names: Collection[str]) -> Layout:
     """If `header` is None, a specification's `known_names` settle it, or else the first rows do."""
-    head = [line for _, line in islice(file.lines(), _HEAD_ROWS) if line.strip()]
-    delimiter = max(_DELIMITERS, key=lambda candidate: _agreeing_lines(head, candidate))
-    rows = [(number, split(text, delimiter)) for number, text in islice(records(file, delimiter), _HEAD_ROWS)]
+    delimiter = max(_DELIMITERS, key=lambda candidate: _agreeing_lines(file, candidate))
+    head = islice(records(file, delimiter), _HEAD_ROWS)
+    rows = [(record[0], split(file, record, delimiter)) for record in head]
     if not rows:
         raise ArfError(f"{file.name} is empty")
     start = next((index for index, (_, row) in enumerate(rows) if not _is_title(row)), 0)
@@ -91,8 +95,8 @@ def find_layout(file: TextFile, header: bool | None, known_names: Collection[str
     return Layout(delimiter, line + header, [None] * (header and row_names) + names)
 
 
-def _agreeing_lines(lines: Sequence[str], delimiter: str) -> int:
-    widths = Counter(len(split(line, delimiter)) for line in lines)
+def _agreeing_lines(file: TextFile, delimiter: str) -> int:
+    widths = Counter(len(split(file, line, delimiter)) for line in islice(file.lines(), _HEAD_ROWS))
     return max((count for width, count in widths.items() if width > 1), default=0)
 
 
