@@ -79,8 +79,6 @@ class VerilatorBuild:
             runtime = list(pool.map(lambda name: self._runtime_object(directory, name), names))
         link_arguments = [*runtime, *self.link_flags]
         if prefix := self.verilator.prefix:
-            # The fetched compiler is newer than the libstdc++ that Python's process may have loaded.
-            link_arguments += ["-static-libstdc++", "-static-libgcc", "-Wl,--exclude-libs,ALL", "-s"]
             link_arguments += [
                 f"{option}{prefix / 'lib'}" for option in ("-L", "-Wl,-rpath,", "-Wl,-rpath-link,")
             ]
