@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .errors import ArfError
+
 
 class Mode(IntFlag):
     """What the forest does with a sample. With both, it predicts first."""
@@ -19,6 +21,19 @@ class Samples(NamedTuple):
     codes: NDArray[np.uint32]  # [sample, feature]
     labels: NDArray[np.uint8]  # class indexes; read only with Mode.LEARN
     modes: NDArray[np.uint8]
+
+    @property
+    def predicts(self) -> NDArray[np.bool_]:
+        """Which samples give a result."""
+        return self.modes & Mode.PREDICT.value != 0
+
+    def check(self, features: int) -> None:
+        shapes = [array.shape for array in self]
+        count = len(self.modes)
+        if shapes != [(count, features), (count,), (count,)]:
+            raise ArfError(
+                f"each sample needs {features} codes, a label and a mode, but the shapes are {shapes}"
+            )
 
 
 class Results(NamedTuple):

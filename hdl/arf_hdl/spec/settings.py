@@ -31,6 +31,9 @@ class Learner(Table):
     slots: PowerOfTwo = Field(
         32, ge=1, le=1024, description="Leaves of a tree that can gather split statistics at once."
     )
+    tests: PowerOfTwo = Field(
+        32, ge=2, le=64, description="Tests that a leaf compares: two a feature, or one if all are binary."
+    )
     background: bool = Field(True, description="Grow a replacement tree from each drift warning on.")
     delay: int = Field(
         8, ge=0, le=31, description="Samples between a decision and its effect. More lets more overlap."
@@ -52,3 +55,7 @@ class Hardware(Table):
 
     lanes: int = Field(1, ge=1, le=256, description="Pipelines side by side; each takes one tree a clock.")
     tag_bits: int = Field(8, ge=0, le=64, description="Width of the tag that a result takes from its sample.")
+    queue: int = Field(32, ge=2, le=1024, description="Most samples inside the core at once.")
+    split_width: PowerOfTwo = Field(
+        4, ge=2, le=64, description="Tests that a lane's split engine scores in one clock."
+    )

@@ -1,0 +1,93 @@
+"""The learner's fixed numbers and tables, shared by the golden model and the gateware."""
+
+from enum import IntEnum
+from math import ceil, exp, factorial, log, log2, sqrt
+
+import numpy as np
+from numpy.typing import NDArray
+
+CLOCK_BITS = 16  # the clock counts learning samples, and wraps
+
+# Leaves
+CERTAIN = 255  # probability one
+SLOWEST_RATE = 5  # probabilities move by at least 2^-5 of the way
+CHILD_SEEN = 7  # samples that a new leaf's first guess counts for
+RECENCY_LIMIT = 16
+RECENCY_TRUSTED = 4  # a tree answers with the last label once its counter is above this
+
+# Bagging
+LFSR_POLYNOMIAL = 0xEDB88320  # CRC-32's: primitive, and dense enough to mix a word in one step
+POISSON_MEAN = 6
+MAX_WEIGHT = 15
+POISSON_BITS = 12
+DRAW_STRIDE = 5  # odd, so that 32 feature groups read the random word at 32 different places
+
+# Slots
+STALE_AFTER = 256
+FIRST_CHECKPOINT = 64  # then every power of two up to the last
+LAST_CHECKPOINT = 256
+MAX_SLOT_WEIGHT = LAST_CHECKPOINT - 1 + MAX_WEIGHT
+MAX_LEAD = 208  # a class this far ahead stops counting, which keeps every counter within 8 bits
+
+# Splits, in quarters of a bit times the slot's weight
+GAIN_ONE = 4
+HOEFFDING_DELTA = 0.01
+BOUND_SHIFT = 4  # the bound is tabled for every 16th weight
+
+# ADWIN
+BLOCK = 32  # samples in a bucket of row 0
+WINDOW_ROWS = 10
+ROW_BUCKETS = 2
+VERDICT_STEP = WINDOW_ROWS * ROW_BUCKETS - 1
+MAX_BLOCKS = ROW_BUCKETS * (2**WINDOW_ROWS - 1) + 1
+CALM_BLOCKS = 32  # blocks without a warning, after which a background tree is dropped
+LOG_BITS = 5  # fraction bits of a logarithm
+SLACK_BITS = 3  # fraction bits of the bound's linear term
+
+
+class Action(IntEnum):
+    """What a drift detector asks of forest management."""
+
+    NONE = 0
+    START = 1  # begin a background tree
+    DROP = 2  # give the background tree up
+    PROMOTE = 3  # the background tree becomes the voting tree
+    RESTART = 4  # the voting tree begins again
+
+
+def _poisson_weights() -> NDArray[np.uint8]:
+    mass = [exp(-POISSON_MEAN) * POISSON_MEAN**k / factorial(k) for k in range(MAX_WEIGHT)]
+    quantiles = (np.arange(2**POISSON_BITS) + 0.5) / 2**POISSON_BITS
+    return np.searchsorted(np.cumsum(mass), quantiles).astype(np.uint8)
+
+
+POISSON_WEIGHTS = _poisson_weights()
+
+N_LOG_N = np.array([round(GAIN_ONE * n * log2(max(n, 1))) for n in range(MAX_SLOT_WEIGHT + 1)])
+
+HOEFFDING_BOUNDS = np.array(
+    [
+        ceil(GAIN_ONE * sqrt(log(1 / HOEFFDING_DELTA) * weight / 2))
+        for weight in range(0, MAX_SLOT_WEIGHT + 1, 2**BOUND_SHIFT)
+    ]
+)
+
+# Indexed by the bits that follow a number's leading one.
+LOG_FRACTIONS = np.array([round(2**LOG_BITS * log2(1 + i / 2**LOG_BITS)) for i in range(2**LOG_BITS)])
+
+
+def cut_terms(delta: float) -> NDArray[np.int64]:
+    """ADWIN's `2d / 3` and `log2(2d / BLOCK)` for `d = ln(2 ln(samples) / delta)`.
+
+    There is one pair for each position of the leading one of the window's length in blocks.
+    """
+    terms = []
+    for position in range(MAX_BLOCKS.bit_length()):
+        d = log(2 * log(1.5 * BLOCK * 2**position)) - log(delta)
+        terms.append((round(2**SLACK_BITS * 2 * d / 3), round(2**LOG_BITS * log2(2 * d / BLOCK))))
+    return np.array(terms, np.int64)
+
+
+def generator_key(seed: int) -> int:
+    """What a tree's index is XORed with to key its generator. Never zero, which would stop it."""
+    return (seed * 0x9E3779B97F4A7C15 + 0x632BE59BD9B4E019) >> 33 & 0x7FFFFFFF | 1 << 31

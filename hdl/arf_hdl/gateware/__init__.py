@@ -1,0 +1,5 @@
+"""The forest in Amaranth. `ForestCore` is the whole of it; each box of its block diagram is a module here."""
+
+from .core import ForestCore
+
+__all__ = ["ForestCore"]

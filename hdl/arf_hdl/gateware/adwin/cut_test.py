@@ -1,0 +1,76 @@
+"""ADWIN's test of one cut through the window."""
+
+from amaranth import Module, Mux
+from amaranth.lib.wiring import In, Out
+
+from ... import constants as c
+from ..layouts import Layouts
+from ..parts.block import Block
+from ..parts.logic import select
+from ..parts.pipeline import Pipeline
+from .logarithm import LOG_LATENCY, define_log2, leading_one
+
+
+class CutTest(Block):
+    """Takes a `cut` every clock. `LATENCY` clocks later, says whether its recent part differs from the rest.
+
+    `rose` and `fell` are at the warning's confidence, and `drifted` is a rise at the drift's. The test is
+    `|mean1 - mean0| > sqrt(2 m v d) + 2 m d / 3`, multiplied out and then compared in logarithms.
+    """
+
+    LATENCY = 7
+
+    def __init__(self, layouts: Layouts) -> None:
+        super().__init__(layouts, cut=In(layouts.cut), rose=Out(1), fell=Out(1), drifted=Out(1))
+
+    def build(self, m: Module, p: Pipeline) -> None:
+        learner = self.geometry.spec.learner
+        terms = {"warning": c.cut_terms(learner.warning_delta), "drift": c.cut_terms(learner.drift_delta)}
+        p.cut = cut = self.cut
+        p.seen, p.expected = cut.recent_errors * cut.blocks, cut.errors * cut.recent_blocks
+        p.position = leading_one(cut.blocks)
+        p.older_blocks = (cut.blocks - cut.recent_blocks)[: len(cut.blocks)]
+        p.correct = (cut.blocks * c.BLOCK - cut.errors)[: len(cut.errors)]
+        p.advance()
+
+        p.difference = p.seen - p.expected
+        define_log2(p, "log_errors", p.cut.errors)
+        define_log2(p, "log_correct", p.correct)
+        define_log2(p, "log_older", p.older_blocks)
+        define_log2(p, "log_recent", p.cut.recent_blocks)
+        define_log2(p, "log_blocks", p.cut.blocks)
+        for level, table in terms.items():
+            p[f"{level}_slope"] = select(p.position, table[:, 0].tolist())
+            p[f"{level}_confidence"] = select(p.position, table[:, 1].tolist())
+        p.advance()
+
+        p.rising = p.difference > 0
+        p.distance = Mux(p.difference < 0, -p.difference, p.difference)[:-1]
+        for level in terms:
+            p[f"{level}_slack"] = (p[f"{level}_slope"] * p.cut.blocks).shift_right(c.SLACK_BITS)
+        p.advance()
+
+        p.log_variance, p.log_sizes = p.log_errors + p.log_correct, p.log_older + p.log_recent
+        for level in terms:
+            p[f"{level}_excess"] = p.distance - p[f"{level}_slack"]
+        p.advance()
+
+        p.log_spread = p.log_variance + p.log_sizes - p.log_blocks
+        for level in terms:
+            p[f"{level}_beyond"] = p[f"{level}_excess"] > 0
+            define_log2(p, f"{level}_log_excess", p[f"{level}_excess"][: len(p.distance)])
+        p.advance()
+
+        for level in terms:
+            p[f"{level}_limit"] = p.log_spread + p[f"{level}_confidence"]
+        p.advance(LOG_LATENCY - 1)
+
+        for level in terms:
+            p[level] = p[f"{level}_beyond"] & (p[f"{level}_log_excess"].shift_left(1) > p[f"{level}_limit"])
+        p.advance_to(self.LATENCY)
+
+        m.d.comb += [
+            self.rose.eq(p.warning & p.rising),
+            self.fell.eq(p.warning & ~p.rising),
+            self.drifted.eq(p.drift & p.rising),
+        ]

@@ -1,0 +1,118 @@
+"""The whole forest."""
+
+from collections.abc import Callable
+from itertools import accumulate
+from typing import Any
+
+from amaranth import Cat, ClockDomain, ClockSignal, DomainRenamer, Module, ResetSignal, Signal
+from amaranth.lib import stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from ..spec import Spec
+from .broadcast import Broadcast
+from .lane import Lane, pipeline_length
+from .layouts import Layouts
+from .parts.block import Block
+from .parts.logic import either
+from .parts.pipeline import Pipeline
+from .state_port import StatePort
+from .vote_collection import VoteCollection
+
+LaneFactory = Callable[[Layouts], Any]
+
+
+def _ports(layouts: Layouts) -> dict[str, wiring.Member]:
+    return {
+        "samples": In(stream.Signature(layouts.sample)),
+        "results": Out(stream.Signature(layouts.result)),
+        "state_requests": In(stream.Signature(layouts.state_request)),
+        "state_replies": Out(stream.Signature(layouts.state_reply)),
+    }
+
+
+class ForestCore(Block):
+    """An Adaptive Random Forest that predicts and learns.
+
+    Each sample with `predict` set gives one result, in order. Results depend on the specification and
+    the samples alone, never on stalls. After a reset of any length the core takes nothing while it clears
+    its memories. `lane` makes each lane; the Verilog export uses it to share one module among them.
+    """
+
+    def __init__(self, spec: Spec, *, lane: LaneFactory = Lane) -> None:
+        self._lane = lane
+        layouts = Layouts(spec)
+        super().__init__(layouts, **_ports(layouts))
+
+    def build(self, m: Module, p: Pipeline) -> None:
+        # Pipeline registers have no reset, so the rest is held in reset until they have been flushed.
+        countdown = Signal(range(_flush_clocks(self.layouts) + 1), init=_flush_clocks(self.layouts))
+        flushing = Signal(init=1)
+        m.d.sync += [countdown.eq(countdown - countdown.any()), flushing.eq(countdown.any())]
+        m.domains.flushed = ClockDomain(local=True)
+        m.d.comb += [ClockSignal("flushed").eq(ClockSignal()), ResetSignal("flushed").eq(flushing)]
+
+        forest = _Forest(self.layouts, self._lane)
+        m.submodules.forest = DomainRenamer("flushed")(forest)
+        for source, sink in (
+            (self.samples, forest.samples),
+            (forest.results, self.results),
+            (self.state_requests, forest.state_requests),
+            (forest.state_replies, self.state_replies),
+        ):
+            m.d.comb += [
+                sink.payload.eq(source.payload),
+                sink.valid.eq(source.valid & ~flushing),
+                source.ready.eq(sink.ready & ~flushing),
+            ]
+
+
+def _flush_clocks(layouts: Layouts) -> int:
+    """Covers a lane, and then the split engine or the vote collection."""
+    return pipeline_length(layouts.geometry) + 32
+
+
+def reset_clocks(layouts: Layouts) -> int:
+    """From the end of a reset until the core takes samples, give or take a few."""
+    return _flush_clocks(layouts) + StatePort.clearing_clocks(layouts)
+
+
+class _Forest(Block):
+    """The lanes, between the broadcast of samples and the collection of votes."""
+
+    def __init__(self, layouts: Layouts, lane: LaneFactory) -> None:
+        self._lane = lane
+        super().__init__(layouts, **_ports(layouts))
+
+    def build(self, m: Module, p: Pipeline) -> None:
+        layouts, counts = self.layouts, self.geometry.lane_members
+        m.submodules.state_port = port = StatePort(layouts)
+        m.submodules.broadcast = broadcast = Broadcast(layouts)
+        m.submodules.vote_collection = votes = VoteCollection(layouts)
+        wiring.connect(m, wiring.flipped(self.samples), broadcast.samples)
+        wiring.connect(m, broadcast.tickets, votes.tickets)
+        wiring.connect(m, votes.results, wiring.flipped(self.results))
+        wiring.connect(m, wiring.flipped(self.state_requests), port.requests)
+        wiring.connect(m, port.replies, wiring.flipped(self.state_replies))
+
+        lanes = [self._lane(layouts) for _ in counts]
+        for number, (lane, count, first) in enumerate(
+            zip(lanes, counts, accumulate(counts, initial=0), strict=False)
+        ):
+            m.submodules[f"lane{number}"] = lane
+            m.d.comb += [
+                lane.first_member.eq(first),
+                lane.last_member.eq(count - 1),
+                lane.job_valid.eq(broadcast.job_valid),
+                lane.job.eq(broadcast.job),
+                lane.access.eq(port.access),
+                votes.scores_valid[number].eq(lane.scores_valid),
+                votes.scores[number].eq(lane.scores),
+            ]
+        p.clock_word = broadcast.word
+        p.advance(Lane.WORD_LATENCY - Broadcast.ACCESS_LATENCY)
+        m.d.comb += [
+            broadcast.open.eq(port.open),
+            broadcast.access.eq(port.access),
+            port.idle.eq(p.registered("idle", Cat(lane.idle for lane in lanes).all())),
+            port.word.eq(p.registered("word", either([p.clock_word, *(lane.word for lane in lanes)]))),
+        ]

@@ -1,0 +1,155 @@
+"""Every structure that passes between components."""
+
+from typing import Any
+
+from amaranth import signed
+from amaranth.lib import data, wiring
+from amaranth.lib.wiring import In, Out
+
+from .. import constants as c
+from ..geometry import Geometry, index_bits
+from ..spec import Spec
+from ..state_layout import WORD_BITS
+from ..wire import Widths, Wire
+from .parts.logic import vector
+
+# The stage after the inference engine in which a leaf's errors are known. The training engine and ADWIN
+# start beside the leaf update, and time their reads to meet it there.
+ASSESSED = 5
+
+
+def struct(**fields: Any) -> data.StructLayout:
+    return data.StructLayout(fields)
+
+
+def _spare_port(rows: int, row: data.Layout) -> wiring.Member:
+    """A read port on loan. `row` follows `address` by two clocks if the port was `free` with it."""
+    return Out(wiring.Signature({"free": Out(1), "address": In(range(rows)), "row": Out(row)}))
+
+
+def _from_widths(widths: Widths, **more: int) -> data.StructLayout:
+    fields = {name: vector(bits) if isinstance(bits, list) else bits for name, bits in widths.items()}
+    return struct(**fields, **more)
+
+
+class Layouts:
+    """The layouts for one specification. Inside a lane, trees and members are numbered from zero."""
+
+    def __init__(self, spec: Spec) -> None:
+        self.geometry = g = Geometry(spec)
+        self.wire = Wire(g)
+        self.state = self.wire.state
+        self.side_bits = g.sides - 1
+
+        # The core's ports
+        self.sample = _from_widths(self.wire.sample, last=1)
+        self.result = _from_widths(self.wire.result, last=1)
+        self.state_request = _from_widths(self.wire.state_request)
+        self.state_reply = _from_widths(self.wire.state_reply)
+        self.word = WORD_BITS
+        self.ticket = struct(
+            predict=1, tag=spec.hardware.tag_bits, last=1
+        )  # what a result takes from its sample
+
+        # The state bus. `clear` writes `data` to every word of the row, in every region.
+        self.access = _from_widths(self.wire.state_request, valid=1, clear=1)
+
+        label, leaf, node = range(g.classes), range(g.leaves), range(max(g.level_nodes))
+        self.tree, self.member, self.stamp = range(g.lane_trees), range(g.lane_capacity), range(c.BLOCK)
+        self.slot_address = range(g.lane_trees * g.slots)
+        self.slot_weight = range(c.MAX_SLOT_WEIGHT + 1)
+        self.choices = self.row("slots")["choices"].shape
+
+        # What stays the same for all of a sample's visits, and the sample as a lane receives it.
+        self.features = struct(codes=vector(g.feature_bits), now=c.CLOCK_BITS)
+        self.job = struct(features=self.features, label=label, learn=1, recency=1)
+
+        # What travels down a lane's pipeline: a sample's visit to a tree, or a token that rewrites one.
+        self.op = struct(
+            tree=self.tree,
+            level=range(g.depth + 1),  # the node that a visit has reached, or that a token writes
+            index=node,
+            leaf=leaf,
+            label=label,
+            # Visits
+            descending=1,
+            learn=1,
+            recency=1,
+            voting=1,
+            first=1,  # of the sample's visits
+            last=1,  # of its voting visits
+            # Tokens
+            plant=1,  # write a leaf
+            branch=1,  # and turn its parent into a test
+            reset=1,  # or take it as the root of a new tree
+            forget=1,  # empty the member's window
+            parent=node,
+            feature=range(g.features),
+            threshold=g.code_bits,
+        )
+
+        self.probabilities = self.row("leaves")["probabilities"].shape
+        self.lane_scores = vector([(c.CERTAIN * g.lane_capacity).bit_length()] * g.classes)
+
+        # Inside the training engine
+        self.draw = struct(weight=range(c.MAX_WEIGHT + 1), coin=1, choices=self.choices)
+        self.room = struct(any=1, pair=range(len(node) // 2), leaf=leaf)  # for the children of a split
+        self.order = struct(  # from a slot to its statistics
+            slot=self.slot_address,
+            choices=self.choices,
+            take=g.group_tests,  # one bit for each row of thresholds
+            count=1,
+            present=1,
+            weight=range(c.MAX_WEIGHT + 1),
+        )
+        self.candidate = struct(  # a leaf that may be split
+            tree=self.tree,
+            raised=self.stamp,
+            level=range(g.depth),
+            index=node,
+            leaf=leaf,
+            room=self.room,
+            choices=self.choices,
+        )
+        self.evaluation = struct(slot=self.slot_address, present=g.classes, weight=self.slot_weight)
+        self.trial = struct(valid=1, candidate=self.candidate, evaluation=self.evaluation)
+        self.counters = self.row("statistics")["counters"].shape
+        thresholds = vector([bits for bits in g.group_bits for _ in range(g.group_tests)])
+        self.spare_ports = wiring.Signature(
+            {
+                "counters": _spare_port(len(self.slot_address) * g.classes, self.counters),
+                "thresholds": _spare_port(len(self.slot_address), thresholds),
+            }
+        )
+
+        # Inside the split engine, which scores `split_width` tests in each pass over a class
+        self.split_width = min(spec.hardware.split_width, 2 ** index_bits(g.tests))
+        self.split_passes = -(-g.tests // self.split_width)
+        self.beat = struct(
+            valid=1,
+            number=range(self.split_passes),
+            first=1,  # of the slot's classes
+            final=1,  # after its classes, when `total` is the slot's weight
+            label=label,
+            total=self.slot_weight,
+        )
+        self.score = struct(entropy=signed(int(c.N_LOG_N[-1]).bit_length() + 1), left=label, right=label)
+        self.outcome = struct(split=1, test=range(g.tests), left=label, right=label)
+
+        # Inside ADWIN
+        window = self.row("windows")
+        sums = ("blocks", "errors", "recent_blocks", "recent_errors")
+        self.cut = struct(**{name: window[name].shape for name in sums})
+        self.step = struct(member=self.member, active=1, tested=1, judge=1, primed=1)
+
+        # Decisions, on their way back to forest management
+        self.decision = struct(valid=1, tree=self.tree, raised=self.stamp, split=self.row("splits"))
+        self.undecided = struct(valid=1, raised=self.stamp)  # the oldest trial still in the split engine
+        self.verdict = struct(valid=1, member=self.member, verdict=self.row("verdicts"))
+
+    def row(self, region: str) -> data.StructLayout:
+        fields = self.state[region].fields
+        return struct(**{f.name: vector(f.widths) if f.is_vector else f.values for f in fields})
+
+    def member_of(self, tree: Any) -> Any:
+        return tree[self.side_bits :]

@@ -1,0 +1,76 @@
+"""Combinational building blocks."""
+
+from collections.abc import Callable, Iterable, Sequence
+from operator import or_
+from typing import Any, TypeVar
+
+from amaranth import Cat, Const, Mux, Shape, Value
+from amaranth.lib import data
+
+T = TypeVar("T")
+
+
+def pairwise(items: Sequence[T], combine: Callable[[T, T], T]) -> list[T]:
+    """One level of a balanced tree. An odd item out goes on as it is."""
+    pairs = [combine(a, b) for a, b in zip(items[::2], items[1::2], strict=False)]
+    return [*pairs, *items[2 * len(pairs) :]]
+
+
+def either(values: Sequence[Value]) -> Value:
+    """The bitwise OR, as a balanced tree."""
+    while len(values) > 1:
+        values = pairwise(values, or_)
+    return values[0] if values else Const(0)
+
+
+def select(index: Value, values: Iterable[Any]) -> Value:
+    """`values[index]` as a tree of two-way multiplexers, which maps smaller than an `Array`."""
+    level = [Value.cast(value) for value in values]
+    for bit in index:
+        level = pairwise(level, lambda low, high, bit=bit: Mux(bit, high, low))  # type: ignore[misc]
+    return level[0]
+
+
+def lowest_set(bits: Sequence[Value]) -> Value:
+    """The position of the first bit that is set."""
+    if len(bits) == 1:
+        return Const(0, 0)
+    width = (len(bits) - 1).bit_length() - 1
+    low, high = bits[: 2**width], bits[2**width :]
+    in_high = ~Cat(low).any()
+    return Cat(Mux(in_high, lowest_set(high), lowest_set(low))[:width], in_high)
+
+
+def vector(widths: Sequence[int]) -> data.Layout:
+    """Like an array, but its elements may differ in width."""
+    offsets = [sum(widths[:n]) for n in range(len(widths))]
+    return data.FlexibleLayout(sum(widths), dict(enumerate(map(data.Field, widths, offsets))))
+
+
+def elements(view: data.View) -> list[Value]:
+    return [view[key] for key, _ in view.shape()]
+
+
+def pack(layout: data.Layout, values: dict[str, Any] | Sequence[Any]) -> data.View:
+    """A struct or a vector from its fields, each cut or extended to fit. Those not given are zero."""
+    given: dict[Any, Any] = values if isinstance(values, dict) else dict(enumerate(values))
+    if unknown := given.keys() - dict(iter(layout)).keys():
+        raise KeyError(f"{layout} has no fields {unknown}")
+    fields = []
+    for key, field in layout:
+        value = given.get(key, 0)
+        if isinstance(value, list):
+            value = pack(field.shape, value)
+        fields.append(_resize(Value.cast(value), Shape.cast(field.shape).width))
+    return data.View(layout, Cat(fields))
+
+
+def replace(view: data.View, **changes: Any) -> data.View:
+    return pack(view.shape(), {key: view[key] for key, _ in view.shape()} | changes)
+
+
+def _resize(value: Value, width: int) -> Value:
+    if len(value) >= width:
+        return value[:width]
+    fill = value[-1] if value.shape().signed else Const(0, 1)
+    return Cat(value, fill.replicate(width - len(value)))

@@ -1,0 +1,92 @@
+"""Pipelines that are written as their arithmetic."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from amaranth import Module, Mux, Signal, Value
+from amaranth.hdl import ShapeCastable
+
+from .logic import pairwise
+
+# Clocks before a member, and so a sample's first visit, may enter again. Three clocks from a read to its
+# write therefore need no forwarding.
+REVISIT = 4
+
+
+class Pipeline:
+    """Named values that travel together, one stage a clock, and never stall.
+
+    `p.x = value` defines `x` in the current stage, and `p.advance()` moves to the next. Reading `p.x`
+    later gives the value that belongs to the same item, through as many registers as that takes.
+
+    The registers have no reset: the core holds its reset until they have all been flushed.
+    """
+
+    stage: int
+    _copies: dict[str, dict[int, Any]]
+    _statements: dict[str, list[Any]]
+
+    def __init__(self) -> None:
+        vars(self).update(stage=0, _copies={}, _statements={"comb": [], "sync": []})
+
+    def advance(self, stages: int = 1) -> None:
+        vars(self)["stage"] += stages
+
+    def advance_to(self, stage: int) -> None:
+        assert stage >= self.stage, f"stage {stage} has passed"
+        self.advance(stage - self.stage)
+
+    def expect(self, name: str, value: Any, after: int) -> None:
+        """Defines a value that arrives some stages on, as a memory's or another pipeline's output does."""
+        self._copies[name] = {self.stage + after: self._signal("comb", name, value)}
+
+    def hold(self, name: str, source: Any) -> Any:
+        """Defines, for the next stage, a value that is the same for all of a sample's visits.
+
+        One register takes it with the first visit, so wide data need not travel with every visit. `source`
+        may be another held value up to `REVISIT - 1` stages back: no later sample can have replaced it yet.
+        """
+        register = Signal.like(source, name=name, reset_less=True)
+        self._statements["sync"].append(register.eq(Mux(self.op.first, source, register)))
+        self._copies[name] = {self.stage + 1: register}
+        return register
+
+    def registered(self, name: str, value: Any) -> Any:
+        """`value` as the next stage sees it."""
+        return self._signal("sync", name, value)
+
+    def reduce(self, name: str, items: Sequence[Any], combine: Callable[[Any, Any], Any]) -> None:
+        """Defines `name` by combining neighbours, in one stage for each level of the tree."""
+        while len(items) > 1:
+            items = [self.registered(name, item) for item in pairwise(items, combine)]
+            self.advance()
+        self[name] = items[0]
+
+    def add_to(self, m: Module) -> None:
+        """Adds the registers. Doing so last keeps them out of any `If` in which a value was first read."""
+        for domain, statements in self._statements.items():
+            m.d[domain] += statements
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        self.expect(name, value, after=0)
+
+    def __getitem__(self, name: str) -> Any:
+        return self._at(name, self.stage)
+
+    __setattr__ = __setitem__
+    __getattr__ = __getitem__
+
+    def _at(self, name: str, stage: int) -> Any:
+        copies = self._copies[name]
+        assert stage >= min(copies), f"{name} is not known until stage {min(copies)}"
+        if stage not in copies:
+            copies[stage] = self._signal("sync", f"{name}_{stage}", self._at(name, stage - 1))
+        return copies[stage]
+
+    def _signal(self, domain: str, name: str, value: Any) -> Any:
+        shape = getattr(value, "shape", lambda: None)()
+        if not isinstance(shape, ShapeCastable):
+            shape = Value.cast(value).shape()
+        signal = Signal(shape, name=name, reset_less=True)
+        self._statements[domain].append(signal.eq(value))
+        return signal

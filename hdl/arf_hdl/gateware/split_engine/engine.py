@@ -1,0 +1,87 @@
+"""The split engine's parts, joined."""
+
+from amaranth import Cat, Module, Signal
+from amaranth.lib import data, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from ...geometry import index_bits
+from ..layouts import Layouts
+from ..parts.block import Block
+from ..parts.logic import elements, pack, select
+from ..parts.pipeline import Pipeline
+from ..parts.queue import queue
+from .fetch import Fetch
+from .selection import Selection
+
+
+class SplitEngine(Block):
+    """Decides trials in the order in which they came. Only those that split give a `decision`.
+
+    It never pushes back: a tree has one trial at a time, and the queues have a place for each tree.
+    A trial shows in `undecided` from two clocks after it came until after its decision. Its counters are
+    first read four clocks after it came, when the visit that began it has written them.
+    """
+
+    def __init__(self, layouts: Layouts) -> None:
+        super().__init__(
+            layouts,
+            trial=In(layouts.trial),
+            statistics=In(layouts.spare_ports),
+            decision=Out(layouts.decision),
+            undecided=Out(layouts.undecided),
+        )
+
+    def build(self, m: Module, p: Pipeline) -> None:
+        depth, trial = self.geometry.lane_trees, self.trial
+        m.submodules.fetch = fetch = Fetch(self.layouts)
+        m.submodules.selection = selection = Selection(self.layouts)
+        wiring.connect(m, queue(m, "evaluations", depth, trial.valid, trial.evaluation), fetch.evaluations)
+        wiring.connect(m, wiring.flipped(self.statistics.counters), fetch.counters)
+        m.d.comb += [selection.beat.eq(fetch.beat), selection.passed.eq(fetch.passed)]
+
+        candidates = queue(m, "candidates", depth, trial.valid, trial.candidate)
+        m.d.comb += [
+            self.undecided.valid.eq(candidates.valid),
+            self.undecided.raised.eq(candidates.payload.raised),
+        ]
+        self._decide(m, candidates, queue(m, "outcomes", depth, selection.done, selection.outcome))
+
+    def _decide(self, m: Module, candidates: stream.Interface, outcomes: stream.Interface) -> None:
+        """Looks up the winning test's threshold, and reports the split."""
+        candidate, outcome, thresholds = candidates.payload, outcomes.payload, self.statistics.thresholds
+        m.d.comb += thresholds.address.eq(
+            Cat(candidate.leaf[: index_bits(self.geometry.slots)], candidate.tree)
+        )
+        test = Signal.like(outcome.test)
+        m.d.sync += [test.eq(outcome.test), self.decision.eq(self._decision(candidate, outcome, test))]
+        with m.FSM():
+            with m.State("wait"):
+                with m.If(outcomes.valid & ~outcome.split):
+                    m.next = "finish"
+                with m.Elif(outcomes.valid & thresholds.free):
+                    m.next = "read"
+            with m.State("read"):
+                m.next = "report"
+            with m.State("report"):
+                m.d.sync += self.decision.valid.eq(1)
+                m.next = "finish"
+            with m.State("finish"):
+                m.d.comb += [candidates.ready.eq(1), outcomes.ready.eq(1)]
+                m.next = "wait"
+
+    def _decision(self, candidate: data.View, outcome: data.View, test: Signal) -> data.View:
+        g = self.geometry
+        group = test[g.group_tests - 1 :][: index_bits(g.groups)]
+        split = {
+            "level": candidate.level,
+            "index": candidate.index,
+            "pair": candidate.room.pair,
+            "feature": Cat(group, select(group, elements(candidate.choices))),
+            "threshold": select(test, elements(self.statistics.thresholds.row)),
+            "left_leaf": candidate.leaf,
+            "right_leaf": candidate.room.leaf,
+            "left_label": outcome.left,
+            "right_label": outcome.right,
+        }
+        row = pack(self.layouts.row("splits"), split)
+        return pack(self.layouts.decision, {"tree": candidate.tree, "raised": candidate.raised, "split": row})

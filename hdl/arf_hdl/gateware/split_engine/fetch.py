@@ -1,0 +1,86 @@
+"""Reads a frozen slot's counters, a class at a time, and deals them out in passes."""
+
+from amaranth import Module, Mux, Signal
+from amaranth.lib import stream
+from amaranth.lib.wiring import In, Out
+
+from ..layouts import Layouts
+from ..parts.block import Block
+from ..parts.logic import elements, lowest_set, pack, replace, vector
+from ..parts.pipeline import Pipeline
+from ..parts.queue import quiet_for
+from ..parts.storage import READ_LATENCY
+
+
+class Fetch(Block):
+    """Turns each evaluation into beats: `split_passes` in a row for each class present, then a final set.
+
+    Absent classes cost nothing. The first read comes at least two clocks after the evaluation is taken.
+    """
+
+    def __init__(self, layouts: Layouts) -> None:
+        super().__init__(
+            layouts,
+            evaluations=In(stream.Signature(layouts.evaluation)),
+            counters=In(layouts.spare_ports.members["counters"].signature),
+            beat=Out(layouts.beat),
+            passed=Out(vector([8] * layouts.split_width)),
+        )
+
+    def build(self, m: Module, p: Pipeline) -> None:
+        passes = self.layouts.split_passes
+        p.read = self._read_classes(m)
+        p.advance(READ_LATENCY)
+
+        *tests, total = elements(self.counters.row)
+        waiting = Signal(8 * self.layouts.split_width * passes, reset_less=True)
+        m.d.comb += self.passed.eq(waiting)
+        with m.If(p.read.valid):
+            m.d.sync += [
+                waiting.eq(pack(vector([8] * len(tests)), tests)),
+                self.beat.eq(replace(p.read, total=Mux(p.read.final, p.read.total, total))),
+            ]
+        with m.Else():
+            m.d.sync += [
+                waiting.eq(waiting[len(self.passed.as_value()) :]),
+                self.beat.number.eq(self.beat.number + 1),
+                self.beat.valid.eq(self.beat.valid & (self.beat.number != passes - 1)),
+            ]
+
+    def _read_classes(self, m: Module) -> Signal:
+        """Returns the first beat of each read, in the clock of that read."""
+        classes, evaluations = self.geometry.classes, self.evaluations
+        read = Signal(self.layouts.beat)
+        upcoming = Signal(self.layouts.beat)
+        unread, base = Signal(classes), Signal.like(self.counters.address)
+        dealt = quiet_for(m, "dealing", self.layouts.split_passes - 1, read.valid)
+        m.d.comb += read.eq(upcoming)
+        with m.FSM():
+            with m.State("take"):
+                m.d.comb += evaluations.ready.eq(1)
+                m.d.sync += [
+                    unread.eq(evaluations.payload.present),
+                    base.eq(evaluations.payload.slot * classes),
+                    upcoming.total.eq(evaluations.payload.weight),
+                    upcoming.first.eq(1),
+                ]
+                with m.If(evaluations.valid):
+                    m.next = "pick"
+            with m.State("pick"):
+                label = lowest_set(list(unread))
+                m.d.sync += [
+                    upcoming.label.eq(label),
+                    upcoming.final.eq(unread == 0),
+                    self.counters.address.eq(base + label),
+                    unread.eq(unread & (unread - 1)),
+                ]
+                m.next = "read"
+            with m.State("read"):
+                with m.If(dealt & (upcoming.final | self.counters.free)):
+                    m.d.comb += read.valid.eq(1)
+                    m.d.sync += upcoming.first.eq(0)
+                    with m.If(upcoming.final):
+                        m.next = "take"
+                    with m.Else():
+                        m.next = "pick"
+        return read

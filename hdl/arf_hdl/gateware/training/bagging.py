@@ -1,0 +1,73 @@
+"""Online bagging: each tree's random word, and the weight and features that it gives."""
+
+from amaranth import Cat, Const, Module, Mux, Value
+from amaranth.lib.memory import Memory
+from amaranth.lib.wiring import In, Out
+
+from ... import constants as c
+from ...geometry import index_bits
+from ..layouts import ASSESSED, Layouts
+from ..parts.block import StatefulBlock
+from ..parts.logic import elements, pack
+from ..parts.pipeline import Pipeline
+from ..parts.storage import READ_LATENCY, Table
+
+
+def step_word(word: Value) -> Value:
+    """32 steps of the Galois LFSR at once: each new bit is the parity of some of the old ones."""
+    sources = [1 << bit for bit in range(32)]
+    for _ in range(32):
+        feedback, *rest = sources
+        sources = [mask ^ feedback * (c.LFSR_POLYNOMIAL >> bit & 1) for bit, mask in enumerate([*rest, 0])]
+    return Cat((word & mask).xor() for mask in sources)
+
+
+class Bagging(StatefulBlock):
+    """Takes an op every clock, and gives its `draw` `ASSESSED` clocks later.
+
+    A learning visit steps its tree's generator. A split token records its feature as its group's winner.
+    `first_member` is the place of the lane's members in the forest.
+    """
+
+    def __init__(self, layouts: Layouts) -> None:
+        members = range(layouts.geometry.members)
+        super().__init__(layouts, op=In(layouts.op), first_member=In(members), draw=Out(layouts.draw))
+
+    def build(self, m: Module, p: Pipeline) -> None:
+        g = self.geometry
+        p.op = self.op
+        generators = Table(self, m, p, "generators", p.op.tree)
+        p.tree = p.op.tree + (self.first_member << self.layouts.side_bits)
+        p.advance()
+        draws = Table(self, m, p, "draws", self.layouts.member_of(p.op.tree))
+        p.advance(READ_LATENCY - 1)
+
+        p.word = step_word(generators.row.word ^ Const(c.generator_key(g.spec.learner.seed), 32) ^ p.tree)
+        p.advance()
+
+        generators.write(p.op.learn, p.word)
+        m.submodules.poisson = poisson = Memory(
+            shape=range(c.MAX_WEIGHT + 1), depth=len(c.POISSON_WEIGHTS), init=c.POISSON_WEIGHTS.tolist()
+        )
+        weights = poisson.read_port()
+        m.d.comb += weights.addr.eq(p.word[-c.POISSON_BITS :])
+        p.expect("weight", weights.data, after=1)
+
+        winners = elements(draws.row.winners)
+        # With more features than groups, the number of groups is a power of two.
+        group, choice = p.op.feature[: index_bits(g.groups)], p.op.feature[index_bits(g.groups) :]
+        new_winners = [Mux(group == n, choice + 1, winner) for n, winner in enumerate(winners)]
+        draws.write(p.op.branch, pack(draws.layout, {"winners": new_winners}))
+        p.choices = pack(self.layouts.choices, [self._choose(p.word, *pair) for pair in enumerate(winners)])
+        p.advance_to(ASSESSED)
+
+        m.d.comb += self.draw.eq(
+            pack(self.layouts.draw, {"weight": p.weight, "coin": p.word[0], "choices": p.choices})
+        )
+
+    def _choose(self, word: Value, group: int, winner: Value) -> Value:
+        """One feature of the group: half the time its last winner, otherwise any."""
+        g = self.geometry
+        bits = word.rotate_right(group * c.DRAW_STRIDE % 32)
+        any_feature = (bits[1 : 1 + g.draw_bits] * g.group_sizes[group]).shift_right(g.draw_bits)
+        return Mux(bits[0] & winner.any(), winner - 1, any_feature)

@@ -1,0 +1,70 @@
+"""The training engine's parts, joined."""
+
+from amaranth import Module
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from ..layouts import ASSESSED, Layouts
+from ..parts.block import StatefulBlock
+from ..parts.pipeline import REVISIT, Pipeline
+from ..split_engine import SplitEngine
+from .bagging import Bagging
+from .growth import Growth
+from .slots import Slots
+from .statistics import Statistics
+
+
+class TrainingEngine(StatefulBlock):
+    """Takes an op every clock, and its `missed` `ASSESSED` clocks later.
+
+    Within `LATENCY` clocks the op's statistics are written, and any trial that it began shows in
+    `undecided`. The `decision` to split comes when the split engine gets to it.
+    """
+
+    LATENCY = Slots.LATENCY + 4
+
+    def __init__(self, layouts: Layouts) -> None:
+        super().__init__(
+            layouts,
+            op=In(layouts.op),
+            features=In(layouts.features),
+            missed=In(1),
+            first_member=In(range(layouts.geometry.members)),
+            decision=Out(layouts.decision),
+            undecided=Out(layouts.undecided),
+        )
+
+    def build(self, m: Module, p: Pipeline) -> None:
+        bagging = self.add(m, "bagging", Bagging(self.layouts))
+        growth = self.add(m, "growth", Growth(self.layouts))
+        slots = self.add(m, "slots", Slots(self.layouts))
+        statistics = self.add(m, "statistics", Statistics(self.layouts))
+        split_engine = self.add(m, "split_engine", SplitEngine(self.layouts))
+
+        p.op = self.op
+        m.d.comb += [part.op.eq(p.op) for part in (bagging, growth, slots)]
+        m.d.comb += bagging.first_member.eq(self.first_member)
+        p.advance(REVISIT - 1)
+        features = p.hold("early_features", self.features)
+        p.expect("now", features.now, after=1)
+        p.advance_to(ASSESSED)
+
+        m.d.comb += [
+            slots.now.eq(p.now),
+            slots.missed.eq(self.missed),
+            slots.draw.eq(bagging.draw),
+            slots.room.eq(growth.room),
+        ]
+        p.advance_to(Slots.LATENCY - 1)
+        p.hold("features", features)
+        p.advance()
+
+        wiring.connect(m, statistics.spare, split_engine.statistics)
+        m.d.comb += [
+            statistics.order.eq(slots.order),
+            statistics.label.eq(p.op.label),
+            statistics.features.eq(p.features),
+            split_engine.trial.eq(slots.trial),
+            self.decision.eq(split_engine.decision),
+            self.undecided.eq(split_engine.undecided),
+        ]

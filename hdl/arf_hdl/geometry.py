@@ -1,0 +1,52 @@
+"""Every size that follows from a specification."""
+
+from .spec import Spec
+
+
+def index_bits(count: int) -> int:
+    """The width of an index into `count` things."""
+    return (count - 1).bit_length()
+
+
+class Geometry:
+    """The sizes that the golden model and the gateware both take from a specification.
+
+    A *member* of the forest is a voting tree, its background tree if there are any, and their drift
+    detector. The two *trees* of member `n` are numbered `2n` and `2n + 1`, and swap roles on a drift.
+    Features are dealt into *groups*, and a leaf draws one candidate from each.
+    """
+
+    def __init__(self, spec: Spec) -> None:
+        learner = spec.learner
+        self.spec = spec
+        self.classes = len(spec.label.classes)
+        self.delay = learner.delay
+
+        self.members = learner.trees
+        self.sides = 2 if learner.background else 1
+
+        self.depth = learner.depth
+        self.level_nodes = [
+            min(2**level, learner.level_nodes, learner.leaves) for level in range(self.depth + 1)
+        ]
+        self.leaves = min(learner.leaves, 2 ** index_bits((sum(self.level_nodes) + 1) // 2))
+        self.slots = min(learner.slots, self.leaves)
+
+        self.feature_bits = [feature.bits for feature in spec.features]
+        self.features = len(self.feature_bits)
+        self.code_bits = max(self.feature_bits)
+        # A second test of a binary feature would only repeat the first.
+        two_valued = self.code_bits == 1 and not any(feature.ordered for feature in spec.features)
+        self.group_tests = 1 if two_valued else 2
+        self.groups = min(self.features, learner.tests // self.group_tests)
+        self.tests = self.groups * self.group_tests
+        self.group_features = [range(group, self.features, self.groups) for group in range(self.groups)]
+        self.group_sizes = [len(group) for group in self.group_features]
+        self.group_bits = [max(self.feature_bits[f] for f in group) for group in self.group_features]
+        # The spare bits keep a draw nearly uniform when a group's size is no power of two.
+        self.draw_bits = index_bits(max(self.group_sizes)) + 3
+
+        lanes = spec.hardware.lanes
+        self.lane_members = [len(range(lane, self.members, lanes)) for lane in range(lanes)]
+        self.lane_capacity = max(self.lane_members)
+        self.lane_trees = self.lane_capacity * self.sides

@@ -1,0 +1,240 @@
+"""The forest's whole state as tables of 32-bit words. All zeros is a fresh forest.
+
+The gateware keeps each region in one memory, the golden model in arrays of the same names, and the
+state port reads and writes it. Nothing here depends on the `[hardware]` settings.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import constants as c
+from .bitfields import unpack_fields
+from .errors import ArfError
+from .geometry import Geometry, index_bits
+
+WORD_BITS = 32
+
+
+@dataclass(frozen=True)
+class Field:
+    """A number, or a vector of numbers, and the values that each may take."""
+
+    name: str
+    values: range | tuple[range, ...]
+
+    @property
+    def is_vector(self) -> bool:
+        return isinstance(self.values, tuple)
+
+    @property
+    def ranges(self) -> tuple[range, ...]:
+        return self.values if isinstance(self.values, tuple) else (self.values,)
+
+    @property
+    def widths(self) -> list[int]:
+        return [index_bits(values.stop) + (values.start < 0) for values in self.ranges]
+
+
+@dataclass(frozen=True)
+class Region:
+    """`rows` rows for each of `members`, with the fields packed from bit 0 up."""
+
+    name: str
+    members: int
+    rows: int
+    fields: tuple[Field, ...]
+
+    @cached_property
+    def widths(self) -> list[int]:
+        return [width for field in self.fields for width in field.widths]
+
+    @property
+    def words(self) -> int:
+        """Words in a row."""
+        return -(-sum(self.widths) // WORD_BITS)
+
+    @property
+    def size(self) -> int:
+        return self.members * self.rows * self.words
+
+
+class StateLayout:
+    """The regions in order. An *image* is all their words: by region, member, row and word."""
+
+    def __init__(self, geometry: Geometry) -> None:
+        self.regions = {region.name: region for region in _regions(geometry)}
+        self.size = sum(region.size for region in self.regions.values())
+        self.address_widths = {
+            "word": index_bits(max(region.words for region in self.regions.values())),
+            "row": index_bits(max(region.rows for region in self.regions.values())),
+            "member": index_bits(geometry.members),
+            "region": index_bits(len(self.regions)),
+        }
+
+    def __getitem__(self, name: str) -> Region:
+        return self.regions[name]
+
+    def number(self, name: str) -> int:
+        return list(self.regions).index(name)
+
+    def addresses(self, name: str) -> NDArray[np.int64]:
+        """The word, row, member and region of each word of a region, in image order."""
+        region = self[name]
+        member, row, word = np.indices((region.members, region.rows, region.words)).reshape(3, -1)
+        return np.column_stack([word, row, member, np.full(region.size, self.number(name))])
+
+    def split(self, image: NDArray[np.uint32]) -> dict[str, NDArray[np.uint32]]:
+        ends = np.cumsum([region.size for region in self.regions.values()])
+        return dict(zip(self.regions, np.split(image, ends[:-1]), strict=True))
+
+    def decode(self, name: str, words: NDArray[np.uint32]) -> dict[str, NDArray[np.int64]]:
+        """A region's fields from its words, each as `[row, element]`."""
+        region = self[name]
+        rows = words.reshape(region.members * region.rows, region.words)
+        columns = unpack_fields(rows.view(np.uint8), region.widths).astype(np.int64)
+        fields = {}
+        for field in region.fields:
+            values, columns = np.hsplit(columns, [len(field.ranges)])
+            if field.ranges[0].start < 0:
+                sign = 1 << field.widths[0] - 1
+                values = (values ^ sign) - sign
+            fields[field.name] = values
+        return fields
+
+    def check(self, image: NDArray[np.uint32]) -> None:
+        """Refuses an image of another size, or with a field out of its range."""
+        if image.shape != (self.size,) or image.dtype != np.uint32:
+            raise ArfError(
+                f"this forest's state is {self.size} uint32 words, not {image.size} of {image.dtype}"
+            )
+        for name, words in self.split(image).items():
+            fields = self.decode(name, words)
+            for field in self[name].fields:
+                if (fields[field.name] >= [values.stop for values in field.ranges]).any():
+                    raise ArfError(f"the state is damaged: {name}.{field.name} is out of range")
+
+    def first_difference(self, image: NDArray[np.uint32], expected: NDArray[np.uint32]) -> str | None:
+        for (name, words), wanted in zip(
+            self.split(image).items(), self.split(expected).values(), strict=True
+        ):
+            if (differing := np.flatnonzero(words != wanted)).size:
+                at = differing[0]
+                word, row, member, _ = self.addresses(name)[at]
+                return (
+                    f"state region {name}, member {member}, row {row}, word {word} "
+                    f"is {words[at]:#010x}; the model has {wanted[at]:#010x}"
+                )
+        return None
+
+
+def _regions(g: Geometry) -> list[Region]:
+    def region(name: str, rows: int, **fields: range | tuple[range, ...]) -> Region:
+        return Region(name, g.members, rows, tuple(Field(*field) for field in fields.items()))
+
+    flag, byte = range(2), range(256)
+    label, leaf, node = range(g.classes), range(g.leaves), range(max(g.level_nodes))
+    feature, code = range(g.features), range(2**g.code_bits)
+    blocks, errors = range(c.MAX_BLOCKS + 1), range(c.MAX_BLOCKS * c.BLOCK + 1)
+    trees, slots = g.sides, g.sides * g.slots
+
+    def level(number: int) -> Region:
+        inner = number < g.depth
+        return region(
+            f"level{number}",
+            trees * g.level_nodes[number],
+            branch=flag if inner else range(1),
+            feature=feature if inner else range(1),
+            value=range(max(len(code), g.leaves)) if inner else leaf,  # a threshold, or a leaf's number
+            pair=range(g.level_nodes[number + 1] // 2 if inner else 1),
+        )
+
+    return [
+        Region("clock", 1, 1, (Field("now", range(2**c.CLOCK_BITS)),)),
+        # Forest management
+        region("roles", 1, side=range(g.sides), background=range(g.sides)),
+        region("verdicts", 1, action=range(len(c.Action)), forget=flag),
+        region("schedule", trees, pending=flag, raised=range(c.BLOCK), cancelled=flag),
+        region(
+            "splits",
+            trees,
+            level=range(g.depth),
+            index=node,
+            pair=range(len(node) // 2),
+            feature=feature,
+            threshold=code,
+            left_leaf=leaf,
+            right_leaf=leaf,
+            left_label=label,
+            right_label=label,
+        ),
+        # Inference engine
+        *map(level, range(g.depth + 1)),
+        # Leaf update
+        region(
+            "leaves",
+            trees * g.leaves,
+            probabilities=(byte,) * g.classes,
+            last=label,
+            seen=range(2**c.SLOWEST_RATE),
+        ),
+        region("recency", trees, trust=range(-c.RECENCY_LIMIT, c.RECENCY_LIMIT)),
+        # Training engine
+        region("generators", trees, word=range(2**32)),
+        region("growth", trees, splits=leaf, pairs=tuple(range(n // 2 + 1) for n in g.level_nodes[1:])),
+        # One more than the place of the group's last split feature; 0 for none.
+        region("draws", 1, winners=tuple(range(size + 1 if size > 1 else 1) for size in g.group_sizes)),
+        region("trials", trees, countdown=range(g.delay + 1), slot=range(g.slots)),
+        region(
+            "slots",
+            slots,
+            taken=range(g.group_tests + 1),  # thresholds so far; 0 marks a free slot
+            owner=range(g.leaves // g.slots),
+            stamp=range(2**c.CLOCK_BITS),
+            weight=range(c.MAX_SLOT_WEIGHT + 1),
+            due=flag,
+            leader=label,
+            lead=range(c.MAX_LEAD + c.MAX_WEIGHT),
+            present=(flag,) * g.classes,
+            choices=tuple(map(range, g.group_sizes)),
+        ),
+        *(
+            region(f"thresholds{n}", slots, thresholds=tuple(range(2**bits) for bits in g.group_bits))
+            for n in range(g.group_tests)
+        ),
+        region("statistics", slots * g.classes, counters=(byte,) * (g.tests + 1)),  # the total comes last
+        # ADWIN
+        region(
+            "windows",
+            1,
+            block_errors=range(c.BLOCK + 1),
+            primed=flag,
+            emptying=flag,
+            carrying=flag,
+            carry=range(c.BLOCK * 2**c.WINDOW_ROWS + 1),
+            blocks=blocks,
+            errors=errors,
+            recent_blocks=blocks,
+            recent_errors=errors,
+        ),
+        region(
+            "rings",
+            c.WINDOW_ROWS,
+            head=range(c.ROW_BUCKETS),
+            filled=range(c.ROW_BUCKETS + 1),
+            buckets=(range(c.BLOCK * 2 ** (c.WINDOW_ROWS - 1) + 1),) * c.ROW_BUCKETS,
+        ),
+        region(
+            "alarms",
+            1,
+            warnings=range(2**32),
+            drifts=range(2**32),
+            rose=flag,
+            drifted=flag,
+            fell=flag,
+            warned=flag,
+            calm=range(c.CALM_BLOCKS),
+        ),
+    ]

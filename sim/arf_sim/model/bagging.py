@@ -1,0 +1,47 @@
+"""Online bagging: each tree's random word, and the weight and features that it gives."""
+
+import numpy as np
+
+from arf_hdl.constants import DRAW_STRIDE, LFSR_POLYNOMIAL, POISSON_BITS, POISSON_WEIGHTS
+
+from .compiled import compiled
+from .state import Array, Settings, State
+
+
+def _step_32_times(word: int) -> int:
+    for _ in range(32):
+        word = word >> 1 ^ (LFSR_POLYNOMIAL if word & 1 else 0)
+    return word
+
+
+# The LFSR is linear, so each byte of the word can be stepped on its own.
+_STEPPED_BYTES = np.array([[_step_32_times(b << 8 * n) for b in range(256)] for n in range(4)], np.int64)
+
+
+@compiled
+def next_word(settings: Settings, state: State, tree: int) -> int:
+    """Steps the tree's LFSR by a whole word, since neighbouring states are correlated."""
+    keyed = state.generators[tree].word ^ settings.key ^ tree
+    word = 0
+    for n in range(4):
+        word ^= _STEPPED_BYTES[n, keyed >> 8 * n & 255]
+    state.generators[tree].word = word
+    return word
+
+
+@compiled
+def poisson_weight(word: int) -> int:
+    return int(POISSON_WEIGHTS[word >> 32 - POISSON_BITS])
+
+
+@compiled
+def draw_features(settings: Settings, winners: Array, word: int, choices: Array) -> None:
+    """One feature of each group: half the time its last winner, otherwise any."""
+    features, groups = len(settings.ordered), len(choices)
+    for group in range(groups):
+        bits = (word << 32 | word) >> group * DRAW_STRIDE % 32
+        size = (features - group + groups - 1) // groups
+        if bits & 1 and winners[group]:
+            choices[group] = winners[group] - 1
+        else:
+            choices[group] = (bits >> 1 & (1 << settings.draw_bits) - 1) * size >> settings.draw_bits

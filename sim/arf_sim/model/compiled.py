@@ -1,0 +1,21 @@
+"""How the model's functions are compiled."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from numba import njit
+
+from arf_hdl.digest import source_digest
+
+# The functions allocate nothing, and counting references to the state's arrays on every call would
+# cost more than the learning does.
+compiled = njit(_nrt=False, forceinline=True, error_model="numpy")
+
+
+def entry_point(function: Callable[..., None]) -> Callable[..., None]:
+    """Compiles a function that Python calls, and keeps the machine code on disk.
+
+    numba notices changes only to the function's own file, so its cache is named after all the sources.
+    """
+    function.__qualname__ += f"_{source_digest(Path(__file__).parent)[:16]}"
+    return njit(_nrt=False, nogil=True, cache=True, error_model="numpy")(function)

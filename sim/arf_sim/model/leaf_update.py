@@ -1,0 +1,53 @@
+"""Leaf update: what a leaf predicts, and how it follows its labels."""
+
+from arf_hdl.constants import CERTAIN, RECENCY_LIMIT, RECENCY_TRUSTED, SLOWEST_RATE
+
+from .compiled import compiled
+from .logarithm import leading_one
+from .state import Array, State
+
+
+@compiled
+def answers_last_label(state: State, tree: int, recency: bool) -> bool:
+    return recency and state.recency[tree].trust > RECENCY_TRUSTED
+
+
+@compiled
+def vote(state: State, tree: int, leaf: int, recency: bool, scores: Array) -> None:
+    if answers_last_label(state, tree, recency):
+        scores[state.leaves[tree, leaf].last] += CERTAIN
+    else:
+        for label in range(len(scores)):
+            scores[label] += state.probabilities[tree, leaf, label]
+
+
+@compiled
+def update_leaf(state: State, tree: int, leaf: int, y: int, recency: bool) -> tuple[bool, bool]:
+    """Learns `y`. Returns whether the probabilities missed it, and whether the tree's answer did."""
+    record, probabilities = state.leaves[tree, leaf], state.probabilities[tree, leaf]
+    rivals = 0
+    for label in range(len(probabilities)):
+        rivals += probabilities[label] >= probabilities[y]
+    missed = rivals > 1
+    last_missed = record.last != y
+    erred = last_missed if answers_last_label(state, tree, recency) else missed
+
+    trust = state.recency[tree].trust + missed - last_missed
+    state.recency[tree].trust = min(max(trust, -RECENCY_LIMIT), RECENCY_LIMIT - 1)
+
+    # A running mean at first, then a moving average. A surprise moves it twice as far.
+    surprised = probabilities[y] <= CERTAIN // 2
+    rate = max(leading_one(record.seen + 1) - surprised, 1)
+    doubt = CERTAIN - probabilities[y]
+    for label in range(len(probabilities)):
+        probabilities[label] = _shrink(probabilities[label], rate)
+    probabilities[y] = CERTAIN - _shrink(doubt, rate)
+    record.last = y
+    record.seen = min(record.seen + 1, 2**SLOWEST_RATE - 1)
+    return missed, erred
+
+
+@compiled
+def _shrink(value: int, rate: int) -> int:
+    """Takes off 2^-rate of the value and one more, so that it does reach zero."""
+    return value - (value >> rate) - (value != 0)

@@ -1,0 +1,94 @@
+"""Forest management: the only writer of the trees. Decisions land here `delay` samples after they arise."""
+
+from arf_hdl.constants import BLOCK, CERTAIN, CHILD_SEEN, VERDICT_STEP, Action
+
+from .compiled import compiled
+from .state import Event, Settings, State
+from .training import release_slot
+
+
+@compiled
+def land_decisions(settings: Settings, state: State, member: int, now: int) -> None:
+    raised = (now - settings.delay) % BLOCK
+    trees = range(member * settings.sides, (member + 1) * settings.sides)
+    for tree in trees:
+        entry = state.schedule[tree]
+        if entry.pending and entry.raised == raised:
+            entry.pending = 0
+            if entry.cancelled:
+                state.events[member, Event.CANCELLED_SPLIT.value] += 1
+            else:
+                _split(settings, state, tree)
+    if raised == VERDICT_STEP:
+        _obey_verdict(settings, state, member)
+    # By now every split that was raised before the last verdict landed has come due.
+    if (raised - settings.delay) % BLOCK == VERDICT_STEP:
+        for tree in trees:
+            state.schedule[tree].cancelled = 0
+
+
+@compiled
+def _obey_verdict(settings: Settings, state: State, member: int) -> None:
+    verdict, roles, events = state.verdicts[member], state.roles[member], state.events[member]
+    first_tree = member * settings.sides
+    if verdict.action == Action.START.value:
+        _reset(settings, state, first_tree + 1 - roles.side)
+        roles.background = 1
+    elif verdict.action == Action.DROP.value:
+        roles.background = 0
+        events[Event.EXPIRY.value] += 1
+    elif verdict.action == Action.PROMOTE.value:
+        roles.side, roles.background = 1 - roles.side, 0
+        events[Event.PROMOTION.value] += 1
+    elif verdict.action == Action.RESTART.value:
+        _reset(settings, state, first_tree + roles.side)
+        events[Event.RESTART.value] += 1
+    if verdict.forget:
+        state.windows[member].primed = 0
+        events[Event.FORGETTING.value] += 1
+    verdict.action = verdict.forget = 0
+
+
+@compiled
+def _reset(settings: Settings, state: State, tree: int) -> None:
+    """Only the root is rewritten; whatever hung below it is overwritten as the tree grows again."""
+    _plant(settings, state, tree, 0, 0, 0)
+    state.growth[tree].splits = state.recency[tree].trust = 0
+    state.pairs[tree].fill(0)
+    state.schedule[tree].cancelled = 1
+
+
+@compiled
+def _split(settings: Settings, state: State, tree: int) -> None:
+    split, member = state.splits[tree], tree // settings.sides
+    parent = state.nodes[tree, settings.level_starts[split.level] + split.index]
+    parent.branch, parent.feature, parent.value, parent.pair = 1, split.feature, split.threshold, split.pair
+    for side, leaf, label in (
+        (0, split.left_leaf, split.left_label),
+        (1, split.right_leaf, split.right_label),
+    ):
+        _plant(settings, state, tree, split.level + 1, 2 * split.pair + side, leaf)
+        state.probabilities[tree, leaf, label] = CERTAIN
+        state.leaves[tree, leaf].last = label
+        state.leaves[tree, leaf].seen = CHILD_SEEN
+    state.growth[tree].splits += 1
+    state.pairs[tree, split.level] += 1
+
+    groups = state.winners.shape[1]
+    choice, group = divmod(split.feature, groups)
+    if group + groups < len(settings.ordered):  # the group has more than one feature
+        state.winners[member, group] = choice + 1
+    state.events[member, Event.SPLIT.value] += 1
+
+
+@compiled
+def _plant(settings: Settings, state: State, tree: int, level: int, index: int, leaf: int) -> None:
+    """Writes a leaf that knows nothing."""
+    node = state.nodes[tree, settings.level_starts[level] + index]
+    node.branch, node.feature, node.value, node.pair = 0, 0, leaf, 0
+    state.probabilities[tree, leaf].fill(0)
+    state.leaves[tree, leaf].last = state.leaves[tree, leaf].seen = 0
+    # A left child frees its parent's slot. The first leaf to map to a slot frees it of an earlier tree.
+    slots = state.slots.shape[1]
+    if index % 2 == 0 or leaf < slots:
+        release_slot(state, tree, leaf % slots)

@@ -1,0 +1,153 @@
+"""The model's arrays, and their image in the layout that the state port uses."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arf_hdl import constants as c
+from arf_hdl.bitfields import pack_fields
+from arf_hdl.geometry import Geometry
+from arf_hdl.state_layout import Field, Region, StateLayout
+
+Array = NDArray[Any]
+Record = Any  # one row of a region, with its fields as attributes
+
+
+class Event(IntEnum):
+    """What the model counts, so that a test can tell which paths a stream reached."""
+
+    SPLIT = 0
+    FULL_LEVEL = 1
+    TAKEOVER = 2
+    CANCELLED_SPLIT = 3
+    PROMOTION = 4
+    RESTART = 5
+    EXPIRY = 6
+    FORGETTING = 7
+
+
+class Settings(NamedTuple):
+    """What the compiled functions need of a specification."""
+
+    sides: int
+    depth: int
+    delay: int
+    key: int
+    draw_bits: int
+    level_starts: Array  # where each level begins in a tree's nodes, and where the last one ends
+    ordered: Array  # [feature]
+    warning_terms: Array
+    drift_terms: Array
+
+
+class State(NamedTuple):
+    """A record array for each region of the state layout, and a plain array for each vector field."""
+
+    clock: Array
+    roles: Array  # [member]
+    verdicts: Array  # [member]
+    schedule: Array  # [tree]
+    splits: Array  # [tree]
+    nodes: Array  # [tree, node]: the levels end to end
+    leaves: Array  # [tree, leaf]
+    probabilities: Array  # [tree, leaf, class]
+    recency: Array  # [tree]
+    generators: Array  # [tree]
+    growth: Array  # [tree]
+    pairs: Array  # [tree, level of the parent]
+    winners: Array  # [member, group]
+    trials: Array  # [tree]
+    slots: Array  # [tree, slot]
+    present: Array  # [tree, slot, class]
+    choices: Array  # [tree, slot, group]
+    thresholds: Array  # [tree, slot, test]
+    counters: Array  # [tree, slot, class, test]
+    windows: Array  # [member]
+    rings: Array  # [member, row]
+    buckets: Array  # [member, row, bucket]
+    alarms: Array  # [member]
+    events: Array  # [member, Event]; not part of the image
+
+
+def settings(g: Geometry) -> Settings:
+    learner = g.spec.learner
+    return Settings(
+        sides=g.sides,
+        depth=g.depth,
+        delay=g.delay,
+        key=c.generator_key(learner.seed),
+        draw_bits=g.draw_bits,
+        level_starts=np.cumsum([0, *g.level_nodes]),
+        ordered=np.array([feature.ordered for feature in g.spec.features]),
+        warning_terms=c.cut_terms(learner.warning_delta),
+        drift_terms=c.cut_terms(learner.drift_delta),
+    )
+
+
+def fresh_state(g: Geometry, layout: StateLayout) -> State:
+    def records(region: str, *shape: int) -> Array:
+        # One type for every specification, so that the model is compiled only once.
+        return np.zeros(shape, [(f.name, np.int64) for f in layout[region].fields if not f.is_vector])
+
+    members, trees = g.members, g.members * g.sides
+    return State(
+        clock=records("clock", 1),
+        roles=records("roles", members),
+        verdicts=records("verdicts", members),
+        schedule=records("schedule", trees),
+        splits=records("splits", trees),
+        nodes=records("level0", trees, sum(g.level_nodes)),
+        leaves=records("leaves", trees, g.leaves),
+        probabilities=np.zeros((trees, g.leaves, g.classes), np.uint8),
+        recency=records("recency", trees),
+        generators=records("generators", trees),
+        growth=records("growth", trees),
+        pairs=np.zeros((trees, g.depth), np.int64),
+        winners=np.zeros((members, g.groups), np.int64),
+        trials=records("trials", trees),
+        slots=records("slots", trees, g.slots),
+        present=np.zeros((trees, g.slots, g.classes), np.uint8),
+        choices=np.zeros((trees, g.slots, g.groups), np.int16),
+        thresholds=np.zeros((trees, g.slots, g.tests), np.uint32),
+        counters=np.zeros((trees, g.slots, g.classes, g.tests + 1), np.uint8),
+        windows=records("windows", members),
+        rings=records("rings", members, c.WINDOW_ROWS),
+        buckets=np.zeros((members, c.WINDOW_ROWS, c.ROW_BUCKETS), np.int64),
+        alarms=records("alarms", members),
+        events=np.zeros((members, len(Event)), np.int64),
+    )
+
+
+def _views(state: State, g: Geometry, region: Region) -> Iterator[tuple[Field, Array]]:
+    """Each field of a region, and the part of the arrays that holds it."""
+    kind = region.name.rstrip("0123456789")
+    number = int(region.name.removeprefix(kind) or 0)
+    for field in region.fields:
+        if kind == "level":
+            start = sum(g.level_nodes[:number])
+            yield field, state.nodes[field.name][:, start : start + g.level_nodes[number]]
+        elif kind == "thresholds":
+            yield field, state.thresholds[..., number :: g.group_tests]
+        elif field.is_vector:
+            yield field, getattr(state, field.name)
+        else:
+            yield field, getattr(state, kind)[field.name]
+
+
+def to_image(state: State, g: Geometry, layout: StateLayout) -> NDArray[np.uint32]:
+    parts = []
+    for region in layout.regions.values():
+        views = _views(state, g, region)
+        columns = [column for field, view in views for column in view.reshape(-1, len(field.ranges)).T]
+        parts.append(pack_fields(columns, region.widths, 4 * region.words).ravel())
+    return np.concatenate(parts).view(np.uint32)
+
+
+def load_image(state: State, g: Geometry, layout: StateLayout, image: NDArray[np.uint32]) -> None:
+    for name, words in layout.split(image).items():
+        values = layout.decode(name, words)
+        for field, view in _views(state, g, layout[name]):
+            view[...] = values[field.name].reshape(view.shape)
