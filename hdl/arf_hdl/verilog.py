@@ -20,13 +20,16 @@ from .spec import Spec
 
 # The core clears its memories itself. Initial contents would make the Verilog huge, and rule out URAM.
 _ZERO_CONTENTS = re.compile(
-    r"^ *cell \$meminit_v2 \S+\n(?: *parameter .*\n)+ *connect \\ADDR .*\n *connect \\DATA \d+'0*\n.*\n *end\n",
+    r"^ *cell \$meminit_v2 \S+\n(?: *parameter .*\n)+"
+    r" *connect \\ADDR .*\n *connect \\DATA \d+'0*\n.*\n *end\n",
     re.MULTILINE,
 )
 # Yosys declares wires of no width, though nothing uses them. Verilog would read each as two bits.
 _EMPTY_WIRES = re.compile(r"^ *wire \[-1:0\] .*\n", re.MULTILINE)
+# Unlike Amaranth's script, this turns processes into multiplexers. Left as `always @*` blocks, those that
+# assign only constants never run.
 _SCRIPT = """\
-proc -nomux -norom
+proc -norom
 memory_collect
 attrmap -remove generator -remove top -remove amaranth.hierarchy
 attrmap -modattr -remove generator -remove top -remove amaranth.hierarchy

@@ -39,7 +39,7 @@ def watch(settings: Settings, state: State, member: int, erred: bool, now: int) 
 
 @compiled
 def _close_block(window: Record) -> None:
-    """The finished block enters the window. If the window was forgotten meanwhile, it is emptied instead."""
+    """The finished block enters the window. A window that was forgotten is emptied instead."""
     window.emptying = not window.primed
     window.carrying = window.primed
     window.carry = window.block_errors

@@ -83,7 +83,7 @@ class Window(StatefulBlock):
         ]
 
     def _close_block(self, m: Module, p: Pipeline, old: data.View) -> data.View:
-        """The finished block enters the window. If the window was forgotten meanwhile, it is emptied instead."""
+        """The finished block enters the window. A window that was forgotten is emptied instead."""
         window = Signal.like(old, name="closed")
         with m.If(p.opening):
             m.d.comb += [

@@ -73,8 +73,11 @@ class Pipeline:
     def __getitem__(self, name: str) -> Any:
         return self._at(name, self.stage)
 
-    __setattr__ = __setitem__
-    __getattr__ = __getitem__
+    def __setattr__(self, name: str, value: Any) -> None:
+        self[name] = value
+
+    def __getattr__(self, name: str) -> Any:
+        return self[name]
 
     def _at(self, name: str, stage: int) -> Any:
         copies = self._copies[name]

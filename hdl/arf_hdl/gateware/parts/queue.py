@@ -10,7 +10,8 @@ def queue(m: Module, name: str, depth: int, push: Value, item: data.View) -> str
 
     An item can be taken two clocks after it is pushed.
     """
-    m.submodules[name] = fifo = SyncFIFOBuffered(width=len(item.as_value()), depth=max(depth, 2))
+    # Amaranth counts the output register, which a burst of pushes cannot use in time.
+    m.submodules[name] = fifo = SyncFIFOBuffered(width=len(item.as_value()), depth=max(depth, 2) + 1)
     output = stream.Signature(item.shape()).create(path=(name,))
     m.d.comb += [
         fifo.w_en.eq(push),
