@@ -33,7 +33,7 @@ proc -norom
 memory_collect
 attrmap -remove generator -remove top -remove amaranth.hierarchy
 attrmap -modattr -remove generator -remove top -remove amaranth.hierarchy
-write_verilog -norename
+write_verilog
 """
 
 

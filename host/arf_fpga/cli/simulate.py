@@ -32,13 +32,13 @@ def simulate(simulator: str, waves: Path | None, as_json: bool, **options: Any) 
     from arf_fpga.evaluation import cycle_figures
     from arf_fpga.metrics import accuracy
     from arf_fpga.scheduling import Scheduler, join
-    from arf_sim import bench
+    from arf_sim.bench import simulate as run_bench
 
     request = Request(**options)
     request.protect_inputs(waves)
     with request.open() as (spec, source):
         rows = join(*request.rows(spec, source, _DEFAULT_ROWS[simulator]))
-    report = bench.simulate(spec, Scheduler().schedule(rows), simulator=simulator, waves=waves)
+    report = run_bench(spec, Scheduler().schedule(rows), simulator=simulator, waves=waves)
     predictions = np.asarray(report.classes)  # fewer than the rows if the bench stopped at a difference
     figures = {
         "samples": report.samples,

@@ -1,0 +1,27 @@
+import pytest
+
+from arf_hdl.verilog import core_verilog, design_key
+from arf_sim.cocotb_runner import run_bench
+from core.scenario import small_spec
+
+
+def run(spec, simulator, **env):
+    run_bench(
+        design_key(spec),
+        lambda: core_verilog(spec),
+        top="arf_core",
+        simulator=simulator,
+        test_module="core.core_bench",
+        env={"SPEC": spec.to_toml(), "COCOTB_TEST_FILTER": f"{simulator}_", **env},
+    )
+
+
+def test_the_core_equals_the_model_on_verilator():
+    run(small_spec(lanes=2), "verilator")
+
+
+@pytest.mark.parametrize(
+    ("trees", "lanes", "memories"), [(1, 1, "unknown"), (3, 3, "random"), (5, 1, "random")]
+)
+def test_no_output_is_unknown_on_icarus(trees, lanes, memories):
+    run(small_spec(trees=trees, lanes=lanes, depth=3), "icarus", MEMORIES=memories)

@@ -1,0 +1,60 @@
+"""The default core, through the commands that users type."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from arf_boards.synthesis import Placement, synthesize
+from arf_hdl.errors import ArfError
+from arf_hdl.verilog import core_verilog
+from core.scenario import small_spec
+
+STREAM = "agrawal-abrupt-2"
+
+
+def arf_fpga(*arguments, **env):
+    command = [Path(sys.executable).with_name("arf-fpga"), *map(str, arguments), "--json"]
+    finished = subprocess.run(command, capture_output=True, text=True, env=os.environ | env, check=False)
+    assert finished.returncode == 0, finished.stderr
+    return json.loads(finished.stdout)
+
+
+def test_run_on_the_verilog_equals_the_model_across_a_drift():
+    figures = arf_fpga("run", STREAM, "--backend", "rtl", "--check", "--limit", 55000)
+    assert figures["accuracy"] > 0.93
+    assert figures["drifts"] >= 10
+    assert 10 <= figures["cycles"] / figures["samples"] <= 15
+
+
+def test_simulate_on_icarus_writes_waves(tmp_path):
+    waves = tmp_path / "waves.fst"
+    options = ["--trees", 2, "--set", "depth=2", "--limit", 40, "--waves", waves]
+    figures = arf_fpga("simulate", STREAM, "--simulator", "icarus", *options)
+    assert (figures["samples"], figures["mismatches"]) == (40, 0)
+    assert waves.stat().st_size > 1000
+
+
+def test_generate_repeats_itself_and_fits_block_ram(tmp_path):
+    folders = [tmp_path / "first", tmp_path / "second"]
+    for number, folder in enumerate(folders):
+        arf_fpga("generate", STREAM, "-o", folder, "--name", "loans", PYTHONHASHSEED=str(number))
+    first, second = ({path.name: path.read_text() for path in folder.iterdir()} for folder in folders)
+    assert first == second
+    assert sorted(first) == ["loans.toml", "loans_core.v", "loans_ports.md"]
+    verilog = first["loans_core.v"]
+    modules = [line.split()[1].lstrip("\\") for line in verilog.splitlines() if line.startswith("module ")]
+    assert all(module.startswith("loans_") for module in modules)
+
+    large = [memory for memory in synthesize(verilog, "loans_core", "ecp5").memories if memory.bits > 8192]
+    assert len(large) > 10
+    assert [memory for memory in large if memory.placement != Placement.BLOCK_RAM] == []
+
+
+@pytest.mark.parametrize("name", ["", "1st", "a b", "x;y", "../up"])
+def test_a_name_that_is_no_identifier_is_refused(name):
+    with pytest.raises(ArfError, match="must be a letter"):
+        core_verilog(small_spec(), name)
