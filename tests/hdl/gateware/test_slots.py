@@ -1,0 +1,133 @@
+from collections import Counter
+from itertools import count
+from random import Random
+
+import pytest
+
+from arf_hdl import constants as c
+from arf_hdl.gateware.layouts import ASSESSED
+from arf_hdl.gateware.training.slots import Slots
+from hdl.gateware.harness import BINARY, Bench, tiny
+
+TREE, LEAF, RIVAL, NEIGHBOUR = 1, 3, 5, 2  # of two slots, the rival maps to the leaf's
+SLOT = 2 * TREE + LEAF % 2
+READY = {"taken": 2, "owner": LEAF // 2}
+ALMOST_DUE = READY | {"weight": c.FIRST_CHECKPOINT - 1}
+
+
+@pytest.fixture
+def bench():
+    return Bench(Slots(tiny()))
+
+
+def visit(bench, *, now=0, missed=1, weight=1, coin=1, choices=0, room=None, **op):
+    late = {
+        "now": now,
+        "missed": missed,
+        "draw": {"weight": weight, "coin": coin, "choices": choices},
+        "room": room or {"any": 1},
+    }
+    item = {"op": {"tree": TREE, "leaf": LEAF, "learn": 1} | op} | late
+    return bench.pipe([item], ["order", "trial"], Slots.LATENCY, late=dict.fromkeys(late, ASSESSED))[0]
+
+
+def test_a_miss_claims_a_free_slot_and_a_coin_takes_the_second_thresholds(bench):
+    assert visit(bench, missed=0).order.only("take", "count") == (0, 0)
+    claim = visit(bench, now=9, choices=[2, 1]).order
+    assert claim.only("slot", "take", "count", "choices") == (SLOT, 0b01, 0, [2, 1])
+    assert bench.read("slots", SLOT).only("taken", "owner", "stamp") == (1, LEAF // 2, 9)
+    assert visit(bench, coin=0).order.only("take", "count") == (0, 0)
+    assert visit(bench, missed=0).order.only("take", "count", "choices") == (0b10, 0, [2, 1])
+    orders = [visit(bench, label=label, weight=3).order for label in (2, 0, 2)]
+    assert [order.present for order in orders] == [0, 0, 1]
+    assert [order.only("take", "count", "weight", "choices") for order in orders] == [(0, 1, 3, [2, 1])] * 3
+
+
+def test_binary_features_need_one_threshold():
+    bench = Bench(Slots(tiny(features=BINARY)))
+    assert [visit(bench).order.only("take", "count") for _ in range(2)] == [(1, 0), (0, 1)]
+
+
+@pytest.mark.parametrize("reason", [{"learn": 0}, {"room": {"any": 0}}])
+def test_a_prediction_or_a_leaf_with_no_room_leaves_the_slot_alone(bench, reason):
+    for slot in ({}, ALMOST_DUE):
+        bench.load("slots", SLOT, **slot)
+        before, result = bench.read("slots", SLOT), visit(bench, now=5, **reason)
+        assert (result.order.take, result.order.count, result.trial.valid) == (0, 0, 0)
+        assert bench.read("slots", SLOT) == before
+
+
+@pytest.mark.parametrize("stamp", [3, 2**c.CLOCK_BITS - 3])
+def test_a_miss_takes_over_a_slot_only_once_it_is_stale(bench, stamp):
+    bench.load("slots", SLOT, **READY, weight=9, present=[1, 1, 0], lead=4)
+    visit(bench, now=stamp)
+    for age, missed in ((c.STALE_AFTER - 1, 1), (c.STALE_AFTER, 0)):
+        assert visit(bench, leaf=RIVAL, now=stamp + age, missed=missed).order.only("take", "count") == (0, 0)
+    assert visit(bench, leaf=RIVAL, now=stamp + c.STALE_AFTER).order.take == 1
+    slot = bench.read("slots", SLOT)
+    assert slot.only("taken", "owner", "weight", "lead", "present") == (1, RIVAL // 2, 0, 0, [0, 0, 0])
+
+
+def test_a_trial_names_its_leaf_and_includes_the_sample_that_began_it(bench):
+    bench.load("slots", SLOT, **ALMOST_DUE, present=[1, 0, 0], choices=[1, 1])
+    room = {"any": 1, "pair": 1, "leaf": 6}
+    trial = visit(bench, now=c.BLOCK + 7, label=2, weight=2, level=2, index=3, room=room).trial
+    place = {"tree": TREE, "level": 2, "index": 3, "leaf": LEAF}
+    assert trial.valid
+    assert trial.candidate == place | {"raised": 7, "room": room, "choices": [1, 1]}
+    assert trial.evaluation == {"slot": SLOT, "present": 0b101, "weight": c.FIRST_CHECKPOINT + 1}
+
+
+@pytest.mark.parametrize("delay", [0, 1, 4])
+def test_a_slot_on_trial_is_frozen_for_delay_learning_samples(delay):
+    bench = Bench(Slots(tiny(delay=delay)))
+    bench.load("slots", SLOT, **ALMOST_DUE)
+    assert visit(bench).trial.valid
+    visit(bench, learn=0)
+    assert [visit(bench).order.count for _ in range(delay + 1)] == [0] * delay + [1]
+
+
+def test_another_slot_counts_during_a_trial_but_waits_for_its_own(bench):
+    delay = bench.dut.geometry.delay
+    for slot in (SLOT, SLOT - 1):
+        bench.load("slots", slot, **ALMOST_DUE)
+    assert visit(bench).trial.valid
+    results = [visit(bench, leaf=NEIGHBOUR) for _ in range(delay + 1)]
+    assert [(r.order.count, r.trial.valid) for r in results] == [(1, 0)] * delay + [(1, 1)]
+
+
+def test_trials_come_at_each_doubling_and_the_last_frees_the_slot():
+    bench, weight, checkpoint = Bench(Slots(tiny(delay=0))), 0, c.FIRST_CHECKPOINT
+    bench.load("slots", SLOT, **READY)
+    for label in count():
+        assert bench.read("slots", SLOT).only("taken", "weight") == (2, weight)
+        weight += c.MAX_WEIGHT
+        assert visit(bench, label=label % 3, weight=c.MAX_WEIGHT).trial.valid == (weight >= checkpoint)
+        checkpoint <<= weight >= checkpoint
+        if checkpoint > c.LAST_CHECKPOINT:
+            break
+    assert bench.read("slots", SLOT).taken == 0
+
+
+@pytest.mark.parametrize("others", [0, 1, 2, 3, 4])
+def test_no_class_can_overflow_a_counter(others):
+    bench, totals = Bench(Slots(tiny(delay=0))), Counter()
+    bench.load("slots", SLOT, **READY)
+    # The worst case: one class stops just short of each limit, and then brings the greatest weight.
+    brink = min(c.LAST_CHECKPOINT - 1 - others * c.MAX_WEIGHT, c.MAX_LEAD - 1 + others * c.MAX_WEIGHT)
+    whole, rest = divmod(brink, c.MAX_WEIGHT)
+    rng, heavy = Random(others), [(1, c.MAX_WEIGHT)]
+    samples = [(0, c.MAX_WEIGHT)] * others + [(1, rest)] + heavy * whole
+    rng.shuffle(samples)
+    for label, weight in samples + heavy * 3:
+        totals[label] += weight * visit(bench, label=label, weight=weight).order.count
+    assert brink < totals[1] < 2 ** bench.dut.layouts.counters[0].width
+
+
+@pytest.mark.parametrize(
+    ("leaf", "index", "freed"), [(LEAF, 2, True), (LEAF % 2, 3, True), (RIVAL, 3, False)]
+)
+def test_a_left_child_or_the_first_leaf_of_a_slot_frees_it(bench, leaf, index, freed):
+    bench.load("slots", SLOT, **ALMOST_DUE)
+    visit(bench, learn=0, plant=1, leaf=leaf, index=index)
+    assert (bench.read("slots", SLOT).taken == 0) == freed
