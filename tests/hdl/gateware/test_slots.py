@@ -1,6 +1,4 @@
-from collections import Counter
 from itertools import count
-from random import Random
 
 import pytest
 
@@ -109,19 +107,35 @@ def test_trials_come_at_each_doubling_and_the_last_frees_the_slot():
     assert bench.read("slots", SLOT).taken == 0
 
 
-@pytest.mark.parametrize("others", [0, 1, 2, 3, 4])
-def test_no_class_can_overflow_a_counter(others):
-    bench, totals = Bench(Slots(tiny(delay=0))), Counter()
+def test_a_full_slot_counts_nothing_while_it_waits_for_its_trial(bench):
+    bench.load("slots", SLOT, **READY, weight=c.LAST_CHECKPOINT, due=1)
+    bench.load("trials", TREE, countdown=1, slot=NEIGHBOUR % 2)
+    results = [visit(bench) for _ in range(2)]
+    assert [(result.order.count, result.trial.valid) for result in results] == [(0, 0), (0, 1)]
+
+
+def test_the_lead_is_a_majority_vote_and_a_class_far_ahead_stops_counting(bench):
     bench.load("slots", SLOT, **READY)
-    # The worst case: one class stops just short of each limit, and then brings the greatest weight.
-    brink = min(c.LAST_CHECKPOINT - 1 - others * c.MAX_WEIGHT, c.MAX_LEAD - 1 + others * c.MAX_WEIGHT)
-    whole, rest = divmod(brink, c.MAX_WEIGHT)
-    rng, heavy = Random(others), [(1, c.MAX_WEIGHT)]
-    samples = [(0, c.MAX_WEIGHT)] * others + [(1, rest)] + heavy * whole
-    rng.shuffle(samples)
-    for label, weight in samples + heavy * 3:
-        totals[label] += weight * visit(bench, label=label, weight=weight).order.count
-    assert brink < totals[1] < 2 ** bench.dut.layouts.counters[0].width
+    for label, weight, leader, lead in [(1, 5, 1, 5), (1, 2, 1, 7), (0, 3, 1, 4), (2, 6, 2, 2), (0, 2, 2, 0)]:
+        visit(bench, label=label, weight=weight)
+        assert bench.read("slots", SLOT).only("leader", "lead") == (leader, lead)
+    bench.load("slots", SLOT, **READY, leader=1, lead=c.MAX_LEAD - 1)
+    assert [visit(bench, label=label).order.count for label in (1, 1, 0, 1, 1)] == [1, 0, 1, 1, 0]
+
+
+@pytest.mark.parametrize("others", range(4))
+def test_no_class_can_overflow_a_counter(others):
+    bench = Bench(Slots(tiny(delay=0)))
+    rivals = others * c.MAX_WEIGHT
+    # The worst cases: a class stops just short of one of the limits, and then brings the greatest weight.
+    for brink in (c.LAST_CHECKPOINT - 1 - rivals, c.MAX_LEAD - 1 + rivals):
+        bench.load("slots", SLOT, **READY)
+        whole, rest = divmod(brink, c.MAX_WEIGHT)
+        for _ in range(others):
+            visit(bench, label=0, weight=c.MAX_WEIGHT)
+        weights = [rest] + [c.MAX_WEIGHT] * (whole + 2)
+        total = sum(weight * visit(bench, label=1, weight=weight, missed=0).order.count for weight in weights)
+        assert c.MAX_LEAD <= total < 2 ** bench.dut.layouts.counters[0].width
 
 
 @pytest.mark.parametrize(
