@@ -97,6 +97,13 @@ class Encoder:
 
     def read(self, source: Source, limit: int | None = None) -> Iterator[Rows]:
         """The source's rows, a block at a time. Columns are matched by name."""
+        for values, locate in self.read_values(source, limit):
+            yield Rows(self._code(values[:-1], locate), values[-1].astype(np.int16))
+
+    def read_values(
+        self, source: Source, limit: int | None = None
+    ) -> Iterator[tuple[NDArray[np.float64], Callable[[int], str]]]:
+        """Plain numbers and categories' codes as [column, row], the label last; and where each row is."""
         readers = self._readers | {self._label: self._read_label}
         for name in readers:
             if name not in source.columns:
@@ -113,7 +120,7 @@ class Encoder:
                 [_read_column(name, read, columns[name], locate) for name, read in readers.items()],
                 np.float64,
             )
-            yield Rows(self._code(values[:-1], locate), values[-1].astype(np.int16))
+            yield values, locate
 
     def encode_row(self, cells: Sequence[Any]) -> NDArray[np.uint32]:
         """The codes, as [1, feature], of one value for each feature."""

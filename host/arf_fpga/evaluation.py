@@ -1,6 +1,6 @@
 """A test-then-train run of a backend over a stream."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from time import perf_counter
 from typing import Any
 
@@ -22,19 +22,29 @@ class Evaluation:
     """With a `reference`, any result or final state of the backend's that differs from it is an error."""
 
     def __init__(
-        self, spec: Spec, backend: Backend, *, label_delay: int = 0, reference: Backend | None = None
+        self,
+        spec: Spec,
+        backend: Backend,
+        *,
+        scheduler: Scheduler | None = None,
+        reference: Backend | None = None,
+        clock: Callable[[], float] = perf_counter,
     ) -> None:
         self._backend, self._reference = backend, reference
-        self._scheduler = Scheduler(label_delay)
+        self._scheduler = scheduler or Scheduler()
+        self._clock = clock
         self._metrics = Metrics(spec.label.classes)
         self._rows = 0
         self._seconds = 0.0
 
-    def run(self, blocks: Iterable[Rows]) -> Iterator[tuple[NDArray[np.int16], NDArray[np.uint8]]]:
-        """Yield the labels and the predictions, some rows at a time."""
+    def run(
+        self, blocks: Iterable[Rows], window: int | None = None
+    ) -> Iterator[tuple[NDArray[np.int16], NDArray[np.uint8]]]:
+        """Yield the labels and the predictions, some rows at a time, pausing after every `window` rows."""
         for codes, labels in blocks:
-            for start in range(0, len(labels), _STEP_ROWS):
-                rows = Rows(codes[start : start + _STEP_ROWS], labels[start : start + _STEP_ROWS])
+            while len(labels):
+                size = min(_STEP_ROWS, window - self._rows % window) if window else _STEP_ROWS
+                rows, codes, labels = Rows(codes[:size], labels[:size]), codes[size:], labels[size:]
                 yield rows.labels, self._step(rows)
         if self._reference is not None:
             _compare_states(self._backend.read_state(), self._reference.read_state())
@@ -52,9 +62,9 @@ class Evaluation:
 
     def _step(self, rows: Rows) -> NDArray[np.uint8]:
         samples = self._scheduler.schedule(rows)
-        start = perf_counter()
+        start = self._clock()
         results = self._backend.process(samples)
-        self._seconds += perf_counter() - start
+        self._seconds += self._clock() - start
         if self._reference is not None:
             _compare_results(results, self._reference.process(samples), self._rows)
         self._metrics.add(rows.labels, results.classes, samples)

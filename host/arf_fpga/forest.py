@@ -23,12 +23,15 @@ class Forest:
 
     A row is a dict or a series, matched by name, or a sequence in the order of `spec.features`.
     `label_delay` is the number of rows that are predicted between a row and its label.
+    With `recency=False`, no leaf predicts its last label in place of its probabilities.
     """
 
-    def __init__(self, spec: Spec, backend: str = "model", *, label_delay: int = 0) -> None:
+    def __init__(
+        self, spec: Spec, backend: str = "model", *, label_delay: int = 0, recency: bool = True
+    ) -> None:
         self.spec = spec
         self._encoder = Encoder(spec)
-        self._scheduler = Scheduler(label_delay)
+        self._scheduler = Scheduler(label_delay, recency=recency)
         self.backend = open_backend(backend, spec)
         self.classes = _as_values(spec.label.classes)  # until the user's own labels are seen
         self._label_type: type | None = None

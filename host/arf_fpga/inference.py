@@ -9,7 +9,7 @@ from typing import Any
 
 from arf_fpga.data.cells import to_number, to_text
 from arf_fpga.data.memory import MemoryTable, as_column, columns_of
-from arf_fpga.data.opening import open_source
+from arf_fpga.data.opening import is_binary_by_default, open_source
 from arf_fpga.data.source import Source, abridge
 from arf_fpga.survey import CategorySurvey, OpenSurvey, too_many_classes
 from arf_hdl.errors import ArfError
@@ -43,14 +43,15 @@ def infer_spec(
     integer: Mapping[Any, str] | None = None,
     classes: Iterable[Any] | None = None,
     header: bool | None = None,
+    binary: bool | None = None,
     preset: str | None = None,
     **settings: Any,
 ) -> Spec:
     """Infer a specification from a file, the name of a built-in stream, or a table in memory.
 
     The labels are `y`, or else the column `label`, or else the last column; `classes` declares them if the
-    data lacks some. `integer` maps columns to types such as "u12" or "s16". `settings` are fields of the
-    learner or the hardware, such as `trees=10`.
+    data lacks some. `integer` maps columns to types such as "u12" or "s16". `binary` gives a built-in
+    stream the papers' features. `settings` are fields of the learner or the hardware, such as `trees=10`.
     """
     learner, hardware = choose_settings(None, preset, settings)
     is_path = isinstance(data, str | PathLike)
@@ -61,7 +62,8 @@ def infer_spec(
     declared = None if classes is None else [to_text(value) for value in classes]
     roles = Roles(label, _listed(ignore), _listed(nominal), integer or {}, declared)
     if is_path:
-        with open_source(fspath(data), seed=learner.seed, header=header) as source:
+        binary = is_binary_by_default(fspath(data), preset) if binary is None else binary
+        with open_source(fspath(data), seed=learner.seed, header=header, binary=binary) as source:
             return infer_from_source(source, roles, learner, hardware)
     columns = columns_of(data) + ([] if y is None else [(str(label), as_column(y))])
     return infer_from_source(MemoryTable(columns), roles, learner, hardware)

@@ -11,17 +11,30 @@ MOST_OUTSTANDING_LABELS = 2
 
 
 class Scheduler:
-    """Learns each labelled row once `label_delay` more rows have been predicted."""
+    """Learns each labelled row once `label_delay` more rows have been predicted.
 
-    def __init__(self, label_delay: int = 0) -> None:
+    Only a random `label_fraction` of the labels arrive. That leaves recency on: the last label is then as
+    old when a tree learns as when it predicts, so its own choice between the two predictors stays sound.
+    """
+
+    def __init__(
+        self, label_delay: int = 0, *, label_fraction: float = 1.0, seed: int = 0, recency: bool = True
+    ) -> None:
         if label_delay < 0:
             raise ArfError(f"label_delay must not be negative, not {label_delay}")
-        self._delay = label_delay
+        if not 0 <= label_fraction <= 1:
+            raise ArfError(f"label_fraction must be from 0 to 1, not {label_fraction}")
+        self._delay, self._fraction = label_delay, label_fraction
+        # A child generator, since a built-in stream draws its rows from the same seed.
+        self._random = np.random.default_rng(seed).spawn(1)[0]
         self._waiting: Rows | None = None
-        self.recency = int(Mode.RECENCY) if label_delay <= MOST_OUTSTANDING_LABELS else 0
+        self.recency = int(Mode.RECENCY) if recency and label_delay <= MOST_OUTSTANDING_LABELS else 0
 
     def schedule(self, rows: Rows) -> Samples:
         """The samples for the stream's next rows. They give one result for each row."""
+        if self._fraction < 1:
+            arrives = self._random.random(len(rows.labels)) < self._fraction
+            rows = Rows(rows.codes, np.where(arrives, rows.labels, UNLABELLED))
         if self._delay == 0:
             modes = np.where(rows.labels == UNLABELLED, Mode.PREDICT, Mode.PREDICT | Mode.LEARN)
             return self._samples(rows, modes)

@@ -82,6 +82,38 @@ def test_late_labels_cost_accuracy():
     assert as_json("run data.csv --label-delay 400")["accuracy"] < as_json("run data.csv")["accuracy"] - 0.1
 
 
+def test_a_fraction_of_the_labels_is_learnt_and_all_are_scored():
+    few = figures("run data.csv --label-fraction 0.05")
+    assert few == figures("run data.csv --label-fraction 0.05")
+    assert few["scored"] == 800
+    assert few["accuracy"] < as_json("run data.csv")["accuracy"] - 0.05
+
+
+def test_recency_can_be_turned_off():
+    runs = "x,y\n" + "".join(f"1.5,{row // 10 % 2}\n" for row in range(800))
+    assert as_json("run -", runs)["accuracy"] > as_json("run - --no-recency", runs)["accuracy"] + 0.1
+
+
+def test_windows_show_where_the_concept_changed(small_blocks):
+    flipped = "x,y\n" + "".join(
+        f"{row * 37 % 100},{(row * 37 % 100 > 40) ^ (row >= 2100)}\n" for row in range(3000)
+    )
+    result = figures("run - --windows windows.csv --window 420 --predictions out.csv", flipped)
+    windows = list(csv.DictReader(Path("windows.csv").read_text().splitlines()))
+    assert [(int(w["first_row"]), int(w["last_row"])) for w in windows[-2:]] == [(2520, 2939), (2940, 2999)]
+    hits = [row["label"] == row["prediction"] for row in predictions()]
+    assert float(windows[5]["accuracy"]) == sum(hits[2100:2520]) / 420
+    for key in ("scored", "drift_warnings", "drifts"):
+        assert sum(int(window[key]) for window in windows) == result[key]
+    assert max(windows, key=lambda window: int(window["drifts"])) is windows[5]
+    assert result == figures("run -", flipped)
+
+
+def test_a_binary_stream_runs_from_its_saved_spec():
+    assert len(as_json("init agrawal-abrupt-2 --binary")["features"]) == 82
+    assert as_json("run agrawal-abrupt-2 --spec forest.toml --limit 5000")["accuracy"] > 0.7
+
+
 def test_blank_labels_are_predicted_but_not_scored():
     result = as_json("run - --predictions out.csv", DATA + "99,800,\n")
     assert (result["samples"], result["scored"]) == (801, 800)
@@ -115,6 +147,10 @@ def test_a_listed_stream_runs():
         ("run data.csv --set depth", "expected KEY=VALUE"),
         ("run data.csv --limit 0", "--limit"),
         ("run data.csv --integer id=u4", "line 18, column 'id'"),
+        ("run data.csv --binary", "built-in streams"),
+        ("run data.csv --label-fraction nan", "from 0 to 1"),
+        ("run data.csv --windows data.csv", "is an input"),
+        ("run data.csv --windows out.csv --predictions ./out.csv", "its own file"),
         ("run data.csv --check", "--backend rtl"),
         ("run data.csv --predictions absent/out.csv", "absent/out.csv: No such file"),
         ("run data.csv --predictions ./data.csv", "is an input"),

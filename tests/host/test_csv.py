@@ -3,6 +3,7 @@ import gzip
 import pytest
 
 from arf_fpga import ArfError
+from arf_fpga.data.opening import open_source
 
 BODY = "1.5,red,yes\n-2,blue,no\n,green,yes\n8,red,no\n"
 CLEAN = "size,colour,ok\n" + BODY
@@ -103,3 +104,13 @@ def test_digits_with_underscores_are_categories(read):
 def test_errors_name_the_line(read, small_blocks, content, message):
     with pytest.raises(ArfError, match=message):
         read(content)
+
+
+def test_a_replayed_file_is_parsed_again_only_for_spellings(write, small_blocks):
+    path = write("x,y\n" + "".join(f"{row}.50,{'ab'[row % 2]}\n" for row in range(250)))
+    with open_source(str(path), replay=True) as source:
+        first = [(block.columns["x"].tolist(), block.places) for block in source.blocks()]
+        assert next(source.blocks({"x"})).columns["x"].values[0] == "0.50"
+        path.unlink()
+        assert [(block.columns["x"].tolist(), block.places) for block in source.blocks({"y"})] == first
+        assert (len(first), source.count_rows()) == (3, 250)

@@ -91,3 +91,9 @@ def test_an_array_may_keep_its_ignored_columns(expected):
 def test_an_unknown_backend_is_refused():
     with pytest.raises(ArfError, match="choose from model, rtl"):
         Forest(SPEC, "gpu")
+
+
+def test_recency_can_be_turned_off():
+    X, y = np.full((800, 1), 1.5), np.arange(800) // 10 % 2
+    on, off = ((Forest(infer_spec(X, y), recency=r).test_then_train(X, y) == y).mean() for r in (True, False))
+    assert on > off + 0.1

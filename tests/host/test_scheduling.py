@@ -40,6 +40,17 @@ def test_each_row_is_learnt_after_its_delay(size, delay, order):
     assert " ".join(steps) == order
 
 
+@pytest.mark.parametrize("delay", [0, 5])
+def test_the_seed_alone_chooses_the_labels_that_arrive(delay):
+    def learnt(seed, size):
+        scheduler = Scheduler(delay, label_fraction=0.2, seed=seed)
+        batches = [scheduler.schedule(rows) for rows in pieces([1] * 5000, size)]
+        return [row for batch in batches for row in batch.codes[batch.modes & Mode.LEARN != 0, 0]]
+
+    assert learnt(0, 5000) == learnt(0, 77) != learnt(1, 77)
+    assert len(learnt(0, 77)) == pytest.approx(1000, abs=100)
+
+
 def test_metrics_of_a_worked_example():
     summary = summarise([0, 0, 1, -1, 1, 1, 0], [0, 1, 1, 1, 1, 1, 0])
     assert summary.pop("recall") == {"a": 2 / 3, "b": 1, "c": None}

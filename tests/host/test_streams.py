@@ -4,11 +4,11 @@ import pytest
 from arf_fpga.data.cells import Distinct
 from arf_fpga.streams import ROWS, STREAMS
 from arf_fpga.streams.schedule import Schedule
-from arf_fpga.streams.source import SyntheticStream
+from arf_fpga.streams.source import open_stream
 
 
-def columns(name, limit, seed=0):
-    blocks = [block.columns for block in SyntheticStream(name, seed).blocks(limit=limit)]
+def columns(name, limit, seed=0, binary=False):
+    blocks = [block.columns for block in open_stream(name, seed, binary).blocks(limit=limit)]
     return {
         column: np.concatenate(
             [b[column].indexes if isinstance(cells, Distinct) else b[column] for b in blocks]
@@ -68,6 +68,15 @@ def test_agrawal_functions_and_ranges():
     assert in_a[young_and_unschooled & (abs(three["salary"] - 50_000) < 18_000)].all()
     disposable = 2 * (three["salary"] + three["commission"]) / 3 - three["loan"] / 5 - 20_000
     assert (in_a == (disposable > 0))[201_000:].mean() > 0.96
+
+
+def test_binary_agrawal_is_the_same_rows_in_bins():
+    plain, binary = (columns("agrawal-abrupt-2", 5000, binary=binary) for binary in (False, True))
+    assert len(binary) == 82 + 1
+    assert (binary["class"] == plain["class"]).all()
+    assert (binary["age_3"] == ((plain["age"] >= 30) & (plain["age"] < 40))).all()
+    assert (binary["elevel_level2"] == (plain["elevel"] == 2)).all()
+    assert (sum(bits for name, bits in binary.items() if name.startswith("salary")) == 1).all()
 
 
 def test_led_segments_move_and_flip():

@@ -1,5 +1,6 @@
 """The argument and the options that the commands share."""
 
+import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,6 +20,27 @@ def _pairs(context: click.Context, option: click.Parameter, texts: tuple[str, ..
             raise click.BadParameter(f"expected {option.metavar}, not {text!r}")
     return {key.strip(): value.strip() for key, _, value in (text.rpartition("=") for text in texts)}
 
+
+def _settings(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, Any]:
+    return {key: _parse_value(text) for key, text in _pairs(context, option, texts).items()}
+
+
+def _parse_value(text: str) -> Any:
+    """As TOML reads it. Anything else stays text, for the field to accept or refuse by name."""
+    try:
+        return tomllib.loads(f"value = {text.lower()}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text
+
+
+set_option = click.option(
+    "--set",
+    "assignments",
+    metavar="KEY=VALUE",
+    multiple=True,
+    callback=_settings,
+    help="Any field of [learner] or [hardware].",
+)
 
 _SHARED = [
     click.argument("data", required=False),
@@ -41,23 +63,21 @@ _SHARED = [
         "--header/--no-header", default=None, help="Whether a CSV file's first row names its columns."
     ),
     click.option(
+        "--binary/--no-binary",
+        default=None,
+        help="Give a built-in stream the papers' binary features, as --preset ridder does.",
+    ),
+    click.option(
         "--limit",
         metavar="ROWS",
         type=click.IntRange(1, 10**12),
         help="Use only the first rows. Inference reads all.",
     ),
-    click.option("--preset", metavar="NAME", help="default, large or fast."),
+    click.option("--preset", metavar="NAME", help="default, large, fast or ridder."),
     click.option("--trees", metavar="N", type=int, help="Voting trees."),
     click.option("--lanes", metavar="N", type=int, help="Pipelines side by side."),
     click.option("--seed", metavar="N", type=int, help="Seed of the forest, and of a built-in stream."),
-    click.option(
-        "--set",
-        "assignments",
-        metavar="KEY=VALUE",
-        multiple=True,
-        callback=_pairs,
-        help="Any field of [learner] or [hardware].",
-    ),
+    set_option,
     json_option,
 ]
 

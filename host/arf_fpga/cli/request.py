@@ -1,7 +1,6 @@
 """From the shared options to a specification and its rows."""
 
 import os
-import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from arf_fpga.data.opening import open_source
+from arf_fpga.data.opening import is_binary_by_default, open_source
 from arf_fpga.data.source import Source
 from arf_fpga.encoding import Encoder, Rows
 from arf_fpga.inference import Roles, infer_from_source
@@ -27,21 +26,31 @@ class Request:
     nominal: tuple[str, ...]
     integer: dict[str, str]
     header: bool | None
+    binary: bool | None
     limit: int | None
     preset: str | None
     trees: int | None
     lanes: int | None
     seed: int | None
-    assignments: dict[str, str]
+    assignments: dict[str, Any]
 
     @contextmanager
-    def open(self) -> Iterator[tuple[Spec, Source]]:
+    def open(self, *, all_rows: bool = False) -> Iterator[tuple[Spec, Source]]:
+        """`all_rows` says that the command reads every row, unless --limit is given."""
         if self.data is None:
             raise ArfError("DATA is missing: name a file, - for standard input, or a built-in stream")
         saved = None if self.spec_file is None else Spec.load(self.spec_file)
         learner, hardware = choose_settings(saved, self.preset, self._settings())
-        known_names = saved.columns if saved else ()
-        with open_source(self.data, seed=learner.seed, header=self.header, known_names=known_names) as source:
+        with open_source(
+            self.data,
+            seed=learner.seed,
+            header=self.header,
+            known_names=saved.columns if saved else (),
+            binary=is_binary_by_default(self.data, self.preset, saved)
+            if self.binary is None
+            else self.binary,
+            replay=all_rows and saved is None and self.limit is None,
+        ) as source:
             roles = Roles(self.label, self.ignore, self.nominal, self.integer)
             if saved is None:
                 spec = infer_from_source(source, roles, learner, hardware)
@@ -79,8 +88,7 @@ class Request:
 
     def _settings(self) -> dict[str, Any]:
         named = {"trees": self.trees, "lanes": self.lanes, "seed": self.seed}
-        settings = {key: _parse_value(text) for key, text in self.assignments.items()}
-        return settings | {key: value for key, value in named.items() if value is not None}
+        return self.assignments | {key: value for key, value in named.items() if value is not None}
 
     def _require_agreement(self, spec: Spec, source: Source | None) -> None:
         """The options that describe columns may repeat a saved specification, but not change it."""
@@ -98,11 +106,3 @@ class Request:
         for option, agrees in agreements.items():
             if not agrees:
                 raise ArfError(f"{option} differs from {self.spec_file}; edit that file, or leave out --spec")
-
-
-def _parse_value(text: str) -> Any:
-    """As TOML reads it. Anything else stays text, for the field to accept or refuse by name."""
-    try:
-        return tomllib.loads(f"value = {text.lower()}")["value"]
-    except tomllib.TOMLDecodeError:
-        return text

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import click
 
@@ -21,7 +21,9 @@ _DEFAULT_ROWS = {"verilator": 2000, "icarus": 200}
     help="Write waveforms to FILE, or to waves.fst.",
 )
 @shared_options
-def simulate(simulator: str, waves: Path | None, as_json: bool, **options: Any) -> None:
+def simulate(
+    simulator: Literal["verilator", "icarus"], waves: Path | None, as_json: bool, **options: Any
+) -> None:
     """Test the Verilog against the golden model, with cocotb.
 
     Without --limit, it takes the first 2,000 rows of DATA; 200 on Icarus.

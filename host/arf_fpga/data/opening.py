@@ -10,23 +10,43 @@ from tempfile import TemporaryDirectory
 
 from arf_fpga.data.arff_file import ArffFile, is_arff
 from arf_fpga.data.csv_file import CsvFile
+from arf_fpga.data.replay import Replayed
 from arf_fpga.data.source import Source
 from arf_fpga.data.text_file import TextFile
 from arf_fpga.streams import STREAMS
-from arf_fpga.streams.source import SyntheticStream
+from arf_fpga.streams.source import open_stream
 from arf_hdl.errors import ArfError
+from arf_hdl.spec import Spec
 
 
 @contextmanager
 def open_source(
-    data: str, *, seed: int = 0, header: bool | None = None, known_names: Collection[str] = ()
+    data: str,
+    *,
+    seed: int = 0,
+    header: bool | None = None,
+    known_names: Collection[str] = (),
+    binary: bool = False,
+    replay: bool = False,
 ) -> Iterator[Source]:
-    """Open a built-in stream, a file, or `-` for standard input."""
+    """Open a built-in stream, a file, or `-` for standard input.
+
+    `binary` gives a built-in stream the papers' features. `replay` pays if all of a file is read twice.
+    """
     if data in STREAMS:
-        yield SyntheticStream(data, seed)
+        yield open_stream(data, seed, binary)
         return
-    with _rereadable(data) as file:
-        yield ArffFile(file) if is_arff(file) else CsvFile(file, header, known_names)
+    if binary:
+        raise ArfError(f"--binary is for the built-in streams; leave it out for {data}")
+    with _rereadable(data) as file, TemporaryDirectory() as folder:
+        source = ArffFile(file) if is_arff(file) else CsvFile(file, header, known_names)
+        yield Replayed(source, Path(folder)) if replay else source
+
+
+def is_binary_by_default(data: str, preset: str | None, saved: Spec | None = None) -> bool:
+    """A saved specification has fixed the features; otherwise the published design brings its own."""
+    wanted = all(feature.kind == "binary" for feature in saved.features) if saved else preset == "ridder"
+    return wanted and data in STREAMS
 
 
 @contextmanager

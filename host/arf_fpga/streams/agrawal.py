@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from arf_fpga.data.one_hot import Bits
+
 COLUMNS = ["salary", "commission", "age", "elevel", "car", "zipcode", "hvalue", "hyears", "loan", "class"]
 CATEGORIES = {
     "elevel": [f"level{level}" for level in range(5)],
@@ -14,6 +16,18 @@ CATEGORIES = {
     "class": ["groupA", "groupB"],
 }
 CONCEPTS = {2: (1, 2), 3: (1, 7, 4)}  # the numbers of the paper's functions
+# The 82 features of Wu et al. and Ridder. A value outside these sets none of its column's bits.
+BITS = {
+    "salary": Bits(range(2, 16), step=10_000),
+    "commission": Bits(range(7), step=10_000),
+    "age": Bits(range(2, 9), step=10),
+    "elevel": Bits(CATEGORIES["elevel"]),
+    "car": Bits(CATEGORIES["car"][:-1]),
+    "zipcode": Bits(CATEGORIES["zipcode"][:-1]),
+    "hvalue": Bits(range(15), step=10_000),
+    "hyears": Bits(range(1, 3), step=10),
+    "loan": Bits(range(5), step=100_000),
+}
 
 _NOISE = 0.05
 # Group A earns from this salary to 50,000 more. By age (under 40, under 60, older), then by education.

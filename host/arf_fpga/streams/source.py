@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arf_fpga.data.cells import Cells, Distinct
+from arf_fpga.data.one_hot import OneHot
 from arf_fpga.data.source import Block, Source
 from arf_fpga.streams import ROWS, STREAMS, agrawal, led
 from arf_fpga.streams.schedule import Schedule
@@ -42,3 +43,9 @@ class SyntheticStream(Source):
         if name in self.categories:
             return Distinct(array.astype(np.intp), list(self.categories[name]))
         return array
+
+
+def open_stream(name: str, seed: int, binary: bool) -> Source:
+    """With `binary`, the stream has the papers' features. LED's are bits already."""
+    stream = SyntheticStream(name, seed)
+    return OneHot(stream, agrawal.BITS) if binary and STREAMS[name].generator == "agrawal" else stream
