@@ -1,3 +1,6 @@
+import os
+from pathlib import Path
+
 import pytest
 
 from arf_fpga import infer_spec
@@ -28,6 +31,13 @@ def read(write):
         return spec, rows.codes.tolist(), rows.labels.tolist()
 
     return read
+
+
+@pytest.fixture(scope="session")
+def moa_jar():
+    if "MOA_JAR" not in os.environ:
+        pytest.skip("MOA_JAR does not name MOA's jar")
+    return Path(os.environ["MOA_JAR"]).absolute()
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from arf_fpga.cli.benchmark import benchmark
 from arf_fpga.cli.generate import generate
 from arf_fpga.cli.init import init
 from arf_fpga.cli.run import run
@@ -29,7 +30,7 @@ class _ShortErrors(click.Group):
 
 @click.group(
     cls=_ShortErrors,
-    commands=[init, run, generate, simulate, streams],
+    commands=[init, run, generate, simulate, benchmark, streams],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="arf-fpga")

@@ -1,0 +1,1 @@
+"""The measurements in the docs, and the tables and plots that show them."""

@@ -1,0 +1,59 @@
+"""Runs on a pool of processes, each kept on disk under a key of all that it depends on."""
+
+import json
+import os
+from collections.abc import Hashable, Iterable
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from multiprocessing import get_context
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+from tqdm import tqdm
+
+from arf_sim.cache import cached_directory
+
+_CURVE_POINTS = 100
+
+
+class Result(NamedTuple):
+    rows: int
+    accuracy: float
+    curve: list[float]  # the accuracy in equal parts of the stream
+    seconds: float  # of CPU time
+    no_change: float | None = None
+    active_trees: float | None = None
+    cycles_per_sample: float | None = None
+
+    @classmethod
+    def of(cls, hits: NDArray[np.bool_], seconds: float) -> "Result":
+        parts = np.array_split(hits, min(_CURVE_POINTS, len(hits)))
+        return cls(len(hits), float(hits.mean()), [float(part.mean()) for part in parts], seconds)
+
+
+class Job(Hashable, Protocol):
+    def key(self) -> list[str]: ...
+
+    def measure(self) -> Result: ...
+
+
+def run_jobs(jobs: Iterable[Job], processes: int) -> dict[Job, Result]:
+    pool = ProcessPoolExecutor(processes, get_context("spawn"), initializer=_use_one_thread)
+    try:
+        futures = {pool.submit(_cached, job, job.key()): job for job in dict.fromkeys(jobs)}
+        finished = tqdm(as_completed(futures), total=len(futures), unit=" runs", leave=False, disable=None)
+        return {futures[future]: future.result() for future in finished}
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _use_one_thread() -> None:
+    os.environ["NUMBA_NUM_THREADS"] = "1"  # read when numba is imported, which in a fresh process is later
+
+
+def _cached(job: Job, key: list[str]) -> Result:
+    def measure(folder: Path) -> None:
+        (folder / "result.json").write_text(json.dumps(job.measure()._asdict()))
+
+    return Result(**json.loads((cached_directory("benchmark", key, measure) / "result.json").read_text()))
