@@ -31,7 +31,7 @@ def plot_accuracy(path: Path, panels: Panels) -> None:
             axes.plot(middles, curve, label=learner, color=_COLOURS[learner], linewidth=0.9, zorder=layer)
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         if place == 1 and len(learners) > 1:
-            axes.legend()
+            figure.legend(loc="outside right upper")
     figure.supxlabel("Row")
     figure.supylabel("Accuracy, %")
     figure.savefig(path, metadata={"Date": None, "Creator": None})
