@@ -8,6 +8,10 @@ from numpy.typing import NDArray
 
 CLOCK_BITS = 16  # the clock counts learning samples, and wraps
 
+# Nominal features with many values
+MANY_VALUES = 16  # with more, the trees also see each value's majority label
+MAX_MAJORITY = 7
+
 # Leaves
 CERTAIN = 255  # probability one
 SLOWEST_RATE = 5  # probabilities move by at least 2^-5 of the way
@@ -15,32 +19,39 @@ CHILD_SEEN = 7  # samples that a new leaf's first guess counts for
 RECENCY_LIMIT = 16
 RECENCY_TRUSTED = 4  # a tree answers with the last label once its counter is above this
 
+# Votes
+SKILL_BITS = 12  # a moving average of a tree's right answers
+SKILL_RATE = 6
+VOTE_WEIGHTS = np.array([1, 1, 1, 1, 1, 2, 3, 4])  # for each eighth of skill
+FULL_VOTE = CERTAIN * int(VOTE_WEIGHTS.max())
+
 # Bagging
 LFSR_POLYNOMIAL = 0xEDB88320  # CRC-32's: primitive, and dense enough to mix a word in one step
-POISSON_MEAN = 6
 MAX_WEIGHT = 15
 POISSON_BITS = 12
 DRAW_STRIDE = 5  # odd, so that 32 feature groups read the random word at 32 different places
 
 # Slots
 STALE_AFTER = 256
-FIRST_CHECKPOINT = 64  # then every power of two up to the last
 LAST_CHECKPOINT = 256
 MAX_SLOT_WEIGHT = LAST_CHECKPOINT - 1 + MAX_WEIGHT
 MAX_LEAD = 208  # a class this far ahead stops counting, which keeps every counter within 8 bits
 
 # Splits, in quarters of a bit times the slot's weight
 GAIN_ONE = 4
-HOEFFDING_DELTA = 0.01
 BOUND_SHIFT = 4  # the bound is tabled for every 16th weight
 
 # ADWIN
 BLOCK = 32  # samples in a bucket of row 0
 WINDOW_ROWS = 10
 ROW_BUCKETS = 2
-VERDICT_STEP = WINDOW_ROWS * ROW_BUCKETS - 1
+LAST_STEP = WINDOW_ROWS * ROW_BUCKETS - 1
+VERDICT_STEP = 5  # once the newest rows are tested; cuts further back count towards the next verdict
 MAX_BLOCKS = ROW_BUCKETS * (2**WINDOW_ROWS - 1) + 1
 CALM_BLOCKS = 32  # blocks without a warning, after which a background tree is dropped
+DUEL_LIMIT = 32  # the duel counts the errors that a background tree saves, and halves every block
+DUEL_AFTER_DRIFT = 2  # a background tree that is further ahead is promoted
+DUEL_AFTER_WARNING = 9
 LOG_BITS = 5  # fraction bits of a logarithm
 SLACK_BITS = 3  # fraction bits of the bound's linear term
 
@@ -55,25 +66,31 @@ class Action(IntEnum):
     RESTART = 4  # the voting tree begins again
 
 
-def _poisson_weights() -> NDArray[np.uint8]:
-    mass = [exp(-POISSON_MEAN) * POISSON_MEAN**k / factorial(k) for k in range(MAX_WEIGHT)]
+N_LOG_N = np.array([round(GAIN_ONE * n * log2(max(n, 1))) for n in range(MAX_SLOT_WEIGHT + 1)])
+
+# Indexed by the bits that follow a number's leading one.
+LOG_FRACTIONS = np.array([round(2**LOG_BITS * log2(1 + i / 2**LOG_BITS)) for i in range(2**LOG_BITS)])
+
+
+def poisson_weights(mean: float) -> NDArray[np.uint8]:
+    """The weight for each value of `POISSON_BITS` random bits."""
+    mass = [exp(-mean) * mean**k / factorial(k) for k in range(MAX_WEIGHT)]
     quantiles = (np.arange(2**POISSON_BITS) + 0.5) / 2**POISSON_BITS
     return np.searchsorted(np.cumsum(mass), quantiles).astype(np.uint8)
 
 
-POISSON_WEIGHTS = _poisson_weights()
+def split_bounds(delta: float, features_a_group: int) -> NDArray[np.int64]:
+    """For each tabled weight: the lead over the next feature, and the gain, that are enough to split.
 
-N_LOG_N = np.array([round(GAIN_ONE * n * log2(max(n, 1))) for n in range(MAX_SLOT_WEIGHT + 1)])
-
-HOEFFDING_BOUNDS = np.array(
-    [
-        ceil(GAIN_ONE * sqrt(log(1 / HOEFFDING_DELTA) * weight / 2))
-        for weight in range(0, MAX_SLOT_WEIGHT + 1, 2**BOUND_SHIFT)
-    ]
-)
-
-# Indexed by the bits that follow a number's leading one.
-LOG_FRACTIONS = np.array([round(2**LOG_BITS * log2(1 + i / 2**LOG_BITS)) for i in range(2**LOG_BITS)])
+    The lead is the Hoeffding bound. A leaf that sees few of the features may have drawn only useless ones,
+    so the bound widens by half with each doubling of the groups' size.
+    """
+    widening = 1 + (features_a_group.bit_length() - 1) / 2
+    bounds = []
+    for weight in range(0, MAX_SLOT_WEIGHT + 1, 2**BOUND_SHIFT):
+        lead = ceil(GAIN_ONE * widening * sqrt(-log(delta) * weight / 2))
+        bounds.append((lead, lead if weight >= LAST_CHECKPOINT else 5 * lead // 2))
+    return np.array(bounds, np.int64)
 
 
 def cut_terms(delta: float) -> NDArray[np.int64]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from json import dumps
 
+from .constants import FULL_VOTE
 from .gateware.core import reset_clocks
 from .gateware.layouts import Layouts
 from .spec import Spec
@@ -38,7 +39,7 @@ are current, with at most two samples predicted and not yet learnt.
 ## Results: `m_axis`, {beat_bytes(wire.result)} bytes
 
 One for each sample with `predict`, in order, with that sample's `tag` and `tlast`. Classes are numbered
-from 0 in the order of their scores. Each tree adds up to 255 to a score.
+from 0 in the order of their scores. Each tree adds up to {FULL_VOTE:,} to a score.
 
 {_fields(wire.result, classes)}
 

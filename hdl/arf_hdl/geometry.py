@@ -1,6 +1,7 @@
 """Every size that follows from a specification."""
 
-from .spec import Spec
+from .constants import MANY_VALUES, split_bounds
+from .spec import NominalFeature, Spec
 
 
 def index_bits(count: int) -> int:
@@ -13,7 +14,8 @@ class Geometry:
 
     A *member* of the forest is a voting tree, its background tree if there are any, and their drift
     detector. The two *trees* of member `n` are numbered `2n` and `2n + 1`, and swap roles on a drift.
-    Features are dealt into *groups*, and a leaf draws one candidate from each.
+    The trees' *features* are the inputs, and then the majority label of each *summarised* input.
+    They are dealt into *groups*, and a leaf draws one candidate from each.
     """
 
     def __init__(self, spec: Spec) -> None:
@@ -32,11 +34,19 @@ class Geometry:
         self.leaves = min(learner.leaves, 2 ** index_bits((sum(self.level_nodes) + 1) // 2))
         self.slots = min(learner.slots, self.leaves)
 
-        self.feature_bits = [feature.bits for feature in spec.features]
+        self.input_bits = [feature.bits for feature in spec.features]
+        self.sign_bits = [feature.signed << feature.bits - 1 for feature in spec.features]
+        self.summarised = [
+            number
+            for number, feature in enumerate(spec.features)
+            if isinstance(feature, NominalFeature) and len(feature.values) > MANY_VALUES
+        ]
+        self.feature_bits = self.input_bits + [self.classes.bit_length()] * len(self.summarised)
+        self.ordered = [feature.ordered for feature in spec.features] + [False] * len(self.summarised)
         self.features = len(self.feature_bits)
         self.code_bits = max(self.feature_bits)
         # A second test of a binary feature would only repeat the first.
-        two_valued = self.code_bits == 1 and not any(feature.ordered for feature in spec.features)
+        two_valued = self.code_bits == 1 and not any(self.ordered)
         self.group_tests = 1 if two_valued else 2
         self.groups = min(self.features, learner.tests // self.group_tests)
         self.tests = self.groups * self.group_tests
@@ -45,6 +55,7 @@ class Geometry:
         self.group_bits = [max(self.feature_bits[f] for f in group) for group in self.group_features]
         # The spare bits keep a draw nearly uniform when a group's size is no power of two.
         self.draw_bits = index_bits(max(self.group_sizes)) + 3
+        self.split_bounds = split_bounds(learner.split_delta, self.features // self.groups)
 
         lanes = spec.hardware.lanes
         self.lane_members = [len(range(lane, self.members, lanes)) for lane in range(lanes)]

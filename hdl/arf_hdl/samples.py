@@ -40,4 +40,4 @@ class Results(NamedTuple):
     """One row for each sample that had Mode.PREDICT."""
 
     classes: NDArray[np.uint8]
-    scores: NDArray[np.uint32]  # [sample, class]: the sum of the trees' 8-bit probabilities
+    scores: NDArray[np.uint32]  # [sample, class]: the weighted sum of the trees' 8-bit probabilities

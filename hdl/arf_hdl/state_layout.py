@@ -46,6 +46,7 @@ class Region:
     members: int
     rows: int
     fields: tuple[Field, ...]
+    shared: bool = False  # by the whole forest, which then counts as one member
 
     @cached_property
     def widths(self) -> list[int]:
@@ -138,6 +139,7 @@ def _regions(g: Geometry) -> list[Region]:
     label, leaf, node = range(g.classes), range(g.leaves), range(max(g.level_nodes))
     feature, code = range(g.features), range(2**g.code_bits)
     blocks, errors = range(c.MAX_BLOCKS + 1), range(c.MAX_BLOCKS * c.BLOCK + 1)
+    majority = (Field("leader", label), Field("lead", range(c.MAX_MAJORITY + 1)))
     trees, slots = g.sides, g.sides * g.slots
 
     def level(number: int) -> Region:
@@ -152,11 +154,22 @@ def _regions(g: Geometry) -> list[Region]:
         )
 
     return [
-        Region("clock", 1, 1, (Field("now", range(2**c.CLOCK_BITS)),)),
+        # Broadcast
+        Region("clock", 1, 1, (Field("now", range(2**c.CLOCK_BITS)),), shared=True),
+        *(
+            Region(f"majorities{n}", 1, 2 ** g.input_bits[summarised], majority, shared=True)
+            for n, summarised in enumerate(g.summarised)
+        ),
         # Forest management
         region("roles", 1, side=range(g.sides), background=range(g.sides)),
         region("verdicts", 1, action=range(len(c.Action)), forget=flag),
-        region("schedule", trees, pending=flag, raised=range(c.BLOCK), cancelled=flag),
+        region(
+            "schedule",
+            trees,
+            pending=flag,
+            raised=range(c.BLOCK),
+            cancelled=flag if g.sides == 1 else range(1),
+        ),
         region(
             "splits",
             trees,
@@ -180,7 +193,9 @@ def _regions(g: Geometry) -> list[Region]:
             last=label,
             seen=range(2**c.SLOWEST_RATE),
         ),
-        region("recency", trees, trust=range(-c.RECENCY_LIMIT, c.RECENCY_LIMIT)),
+        region(
+            "standing", trees, trust=range(-c.RECENCY_LIMIT, c.RECENCY_LIMIT), skill=range(2**c.SKILL_BITS)
+        ),
         # Training engine
         region("generators", trees, word=range(2**32)),
         region("growth", trees, splits=leaf, pairs=tuple(range(n // 2 + 1) for n in g.level_nodes[1:])),
@@ -235,6 +250,9 @@ def _regions(g: Geometry) -> list[Region]:
             drifted=flag,
             fell=flag,
             warned=flag,
+            confirmed=flag,
+            reported=flag,
             calm=range(c.CALM_BLOCKS),
+            duel=range(-c.DUEL_LIMIT, c.DUEL_LIMIT) if g.sides == 2 else range(1),
         ),
     ]

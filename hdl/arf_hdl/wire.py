@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .bitfields import pack_fields, unpack_fields
-from .constants import CERTAIN
+from .constants import FULL_VOTE
 from .geometry import Geometry, index_bits
 from .samples import Mode, Results, Samples
 from .state_layout import WORD_BITS, StateLayout
@@ -29,21 +29,21 @@ class Wire:
         self.geometry = geometry
         self.state = StateLayout(geometry)
         label, tag = index_bits(geometry.classes), geometry.spec.hardware.tag_bits
-        score = (CERTAIN * geometry.members).bit_length()
+        score = (FULL_VOTE * geometry.members).bit_length()
         self.sample: Widths = {
             "predict": 1,
             "learn": 1,
             "recency": 1,
             "label": label,
             "tag": tag,
-            "codes": geometry.feature_bits,
+            "codes": geometry.input_bits,
         }
         self.result: Widths = {"label": label, "tag": tag, "scores": [score] * geometry.classes}
         self.state_request: Widths = {"data": WORD_BITS, **self.state.address_widths, "write": 1}
         self.state_reply: Widths = {"data": WORD_BITS}
 
     def pack_samples(self, samples: Samples, tags: NDArray[np.integer]) -> Beats:
-        samples.check(self.geometry.features)
+        samples.check(len(self.geometry.input_bits))
         predict, learn, recency = (samples.modes & mode.value != 0 for mode in Mode)
         # Cut down to the field's width, a label that names no class might name one.
         learn &= samples.labels < self.geometry.classes

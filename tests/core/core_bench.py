@@ -29,7 +29,9 @@ async def verilator_every_path_under_stalls(dut):
         await board.check_state()
 
     events = board.model.event_counts()
-    assert [event for event in Event if not events[event]] == []
+    with_background, without = {Event.PROMOTION, Event.EXPIRY}, {Event.RESTART, Event.CANCELLED_SPLIT}
+    impossible = without if board.spec.learner.background else with_background
+    assert {event for event in Event if not events[event]} == impossible
     assert min(board.model.drift_counts()) > 0
 
 

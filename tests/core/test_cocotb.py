@@ -20,6 +20,10 @@ def test_the_core_equals_the_model_on_verilator():
     run(small_spec(lanes=2), "verilator")
 
 
+def test_the_core_without_background_trees_equals_the_model_on_verilator():
+    run(small_spec(background=False), "verilator", COCOTB_TEST_FILTER="every_path")
+
+
 @pytest.mark.parametrize(
     ("trees", "lanes", "memories"), [(1, 1, "unknown"), (3, 3, "random"), (5, 1, "random")]
 )

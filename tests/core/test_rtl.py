@@ -1,5 +1,7 @@
 """Whole streams through the compiled Verilog."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -14,7 +16,7 @@ from core.scenario import drifting_stream, part, small_spec
 def check(spec, samples, pieces=4):
     model, rtl = Model(spec), RtlForest(spec)
     ends = np.linspace(0, len(samples.modes), pieces + 1).astype(int)
-    for start, stop in zip(ends, ends[1:], strict=False):
+    for start, stop in pairwise(ends):
         expected, results = model.process(part(samples, start, stop)), rtl.process(part(samples, start, stop))
         np.testing.assert_array_equal(results.scores, expected.scores)
         np.testing.assert_array_equal(results.classes, expected.classes)
@@ -34,8 +36,9 @@ def test_lanes_change_nothing(lanes, split_width):
     [
         {"trees": 1, "depth": 1, "slots": 1, "tests": 2, "delay": 0, "tag_bits": 0, "queue": 2},
         {"trees": 3, "background": False, "delay": 31, "leaves": 4, "tests": 32, "seed": 2**32 - 1},
+        {"trees": 2, "tests": 6, "hard_votes": True, "poisson_mean": 1.0, "grace": 16, "delay": 29},
     ],
-    ids=["smallest", "no-background"],
+    ids=["smallest", "no-background", "hard-votes"],
 )
 def test_extreme_settings(settings):
     check(small_spec(**settings), drifting_stream(10000))

@@ -1,21 +1,33 @@
-"""Stamps each sample with the clock, and sends it to every lane."""
+"""What happens to a sample before the lanes see it."""
 
-from amaranth import Module
-from amaranth.lib import stream
+from amaranth import Module, Mux, Value
+from amaranth.lib import data, stream
 from amaranth.lib.wiring import In, Out
 
+from ..constants import MAX_MAJORITY
 from .layouts import Layouts
 from .parts.block import StatefulBlock
 from .parts.logic import elements, pack
-from .parts.pipeline import Pipeline
-from .parts.storage import region_registers
+from .parts.pipeline import REVISIT, Pipeline
+from .parts.queue import quiet_for
+from .parts.storage import READ_LATENCY, Table, region_registers
+
+
+def count_lead(record: data.View, label: Value, weight: Value | int) -> tuple[Value, Value]:
+    """Boyer and Moore's majority vote: the next `leader` and `lead`."""
+    leading = record.leader == label
+    overtaken = ~leading & (record.lead < weight)
+    gap = Mux(overtaken, weight - record.lead, record.lead - weight)
+    return Mux(overtaken, label, record.leader), Mux(leading, record.lead + weight, gap)
 
 
 class Broadcast(StatefulBlock):
-    """Takes a sample in any clock in which the core is `open` and its ticket is taken. `job` is registered.
+    """Takes a sample while the core is `open` and its ticket is taken. `job` follows within `LATENCY` clocks.
 
     Only learning samples advance the clock. A label that names no class is not learnt.
     """
+
+    LATENCY = 1 + READ_LATENCY
 
     def __init__(self, layouts: Layouts) -> None:
         super().__init__(
@@ -29,25 +41,35 @@ class Broadcast(StatefulBlock):
 
     def build(self, m: Module, p: Pipeline) -> None:
         g, layouts, sample = self.geometry, self.layouts, self.samples.payload
+        p.taken = self.samples.valid & self.samples.ready
+        may_take = self.open & quiet_for(m, "spacing", REVISIT - 1 if g.summarised else 0, p.taken)
         m.d.comb += [
             self.tickets.payload.eq(pack(layouts.ticket, {name: sample[name] for name, _ in layouts.ticket})),
-            self.tickets.valid.eq(self.samples.valid & self.open),
-            self.samples.ready.eq(self.tickets.ready & self.open),
+            self.tickets.valid.eq(self.samples.valid & may_take),
+            self.samples.ready.eq(self.tickets.ready & may_take),
         ]
-        p.taken = self.samples.valid & self.samples.ready
-        p.learn = sample.learn & (sample.label < g.classes)
+        p.learn = p.taken & sample.learn & (sample.label < g.classes)
         p.label, p.recency = sample.label, sample.recency
         # Flipping the sign bit makes two's complement compare like an unsigned number.
-        signs = [feature.signed << feature.bits - 1 for feature in g.spec.features]
-        codes = [
-            code ^ sign if sign else code for code, sign in zip(elements(sample.codes), signs, strict=True)
-        ]
+        codes = [code ^ sign for code, sign in zip(elements(sample.codes), g.sign_bits, strict=True)]
         p.codes = pack(sample.codes.shape(), codes)
         p.advance()
 
-        (clock,) = region_registers(self, m, "clock", members=1)
-        with m.If(p.taken & p.learn):
+        majorities = self._majority_labels(m, p) if g.summarised else []
+        (clock,) = region_registers(self, m, "clock")
+        with m.If(p.learn):
             m.d.sync += clock.now.eq(clock.now + 1)
-        features = pack(layouts.features, {"codes": p.codes, "now": clock.now})
+        features = pack(layouts.features, {"codes": elements(p.codes) + majorities, "now": clock.now})
         job = {"features": features, "label": p.label, "learn": p.learn, "recency": p.recency}
         m.d.comb += [self.job_valid.eq(p.taken), self.job.eq(pack(layouts.job, job))]
+
+    def _majority_labels(self, m: Module, p: Pipeline) -> list[Value]:
+        """One test can set only one value apart, so a large nominal also gives its value's usual label."""
+        summarised = enumerate(self.geometry.summarised)
+        tables = [Table(self, m, p, f"majorities{n}", p.codes[number]) for n, number in summarised]
+        p.advance(READ_LATENCY)
+        for table in tables:
+            leader, lead = count_lead(table.row, p.label, 1)
+            capped = Mux(table.row.lead.all() & (table.row.leader == p.label), MAX_MAJORITY, lead)
+            table.write(p.learn, pack(table.layout, {"leader": leader, "lead": capped}))
+        return [Mux(table.row.lead.any(), table.row.leader + 1, 0) for table in tables]

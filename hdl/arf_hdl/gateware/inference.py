@@ -67,7 +67,7 @@ class Level(StatefulBlock):
         )
         if self.number < g.depth:
             p.value = select(node.feature, elements(p.features.codes))
-            p.ordered = select(node.feature, [feature.ordered for feature in g.spec.features])
+            p.ordered = select(node.feature, g.ordered)
             p.threshold = node.value[: g.code_bits]
             p.advance()
             right = p.moved.descending & ~passes(p.ordered, p.value, p.threshold)

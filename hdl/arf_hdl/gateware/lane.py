@@ -4,6 +4,7 @@ from amaranth import Module, Mux
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+from ..constants import FULL_VOTE
 from ..geometry import Geometry
 from .adwin import Adwin
 from .inference import InferenceEngine
@@ -11,7 +12,7 @@ from .layouts import ASSESSED, Layouts
 from .leaf_update import LeafUpdate
 from .management import ForestManagement
 from .parts.block import StatefulBlock
-from .parts.logic import either, elements, pack, replace
+from .parts.logic import either, elements, pack, replace, vector
 from .parts.pipeline import Pipeline
 from .parts.queue import queue, quiet_for
 from .training import TrainingEngine
@@ -87,9 +88,12 @@ class Lane(StatefulBlock):
         m.d.sync += self.idle.eq(drained & ~training.undecided.valid)
 
     def _add_votes(self, m: Module, p: Pipeline) -> None:
+        weighted = [probability * p.vote.weight for probability in elements(p.vote.probabilities)]
+        p.weighted = pack(vector([FULL_VOTE.bit_length()] * len(weighted)), weighted)
+        p.advance()
         sums = [
-            Mux(p.op.first, 0, score) + vote
-            for score, vote in zip(elements(self.scores), elements(p.vote), strict=True)
+            Mux(p.op.first, 0, a) + b
+            for a, b in zip(elements(self.scores), elements(p.weighted), strict=True)
         ]
         with m.If(p.op.voting):
             m.d.sync += self.scores.eq(pack(self.layouts.lane_scores, sums))

@@ -51,7 +51,7 @@ class Layouts:
             predict=1, tag=spec.hardware.tag_bits, last=1
         )  # what a result takes from its sample
 
-        # The state bus. `clear` writes `data` to every word of the row, in every region.
+        # The state bus. `clear` writes `data` to every word of the row, in every memory.
         self.access = _from_widths(self.wire.state_request, valid=1, clear=1)
 
         label, leaf, node = range(g.classes), range(g.leaves), range(max(g.level_nodes))
@@ -89,7 +89,8 @@ class Layouts:
         )
 
         self.probabilities = self.row("leaves")["probabilities"].shape
-        self.lane_scores = vector([(c.CERTAIN * g.lane_capacity).bit_length()] * g.classes)
+        self.vote = struct(probabilities=self.probabilities, weight=range(c.VOTE_WEIGHTS.max() + 1))
+        self.lane_scores = vector([(c.FULL_VOTE * g.lane_capacity).bit_length()] * g.classes)
 
         # Inside the training engine
         self.draw = struct(weight=range(c.MAX_WEIGHT + 1), coin=1, choices=self.choices)
@@ -140,7 +141,7 @@ class Layouts:
         window = self.row("windows")
         sums = ("blocks", "errors", "recent_blocks", "recent_errors")
         self.cut = struct(**{name: window[name].shape for name in sums})
-        self.step = struct(member=self.member, active=1, tested=1, judge=1, primed=1)
+        self.step = struct(member=self.member, active=1, tested=1, judge=1, current=1)
 
         # Decisions, on their way back to forest management
         self.decision = struct(valid=1, tree=self.tree, raised=self.stamp, split=self.row("splits"))

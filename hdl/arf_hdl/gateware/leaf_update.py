@@ -3,10 +3,10 @@
 from amaranth import Cat, Module, Mux, Value
 from amaranth.lib.wiring import In, Out
 
-from ..constants import CERTAIN, CHILD_SEEN, RECENCY_LIMIT, RECENCY_TRUSTED, SLOWEST_RATE
+from ..constants import CERTAIN, CHILD_SEEN, RECENCY_TRUSTED, SKILL_RATE, SLOWEST_RATE, VOTE_WEIGHTS
 from .layouts import ASSESSED, Layouts
 from .parts.block import StatefulBlock
-from .parts.logic import elements, lowest_set, pack, select
+from .parts.logic import elements, lowest_set, pack, select, tug
 from .parts.pipeline import Pipeline
 from .parts.storage import READ_LATENCY, Table
 
@@ -19,9 +19,7 @@ class LeafUpdate(StatefulBlock):
     """
 
     def __init__(self, layouts: Layouts) -> None:
-        super().__init__(
-            layouts, op=In(layouts.op), vote=Out(layouts.probabilities), missed=Out(1), erred=Out(1)
-        )
+        super().__init__(layouts, op=In(layouts.op), vote=Out(layouts.vote), missed=Out(1), erred=Out(1))
 
     def build(self, m: Module, p: Pipeline) -> None:
         p.op = self.op
@@ -29,7 +27,7 @@ class LeafUpdate(StatefulBlock):
         p.hits = self._one_hot(p.op.label)
         p.advance(READ_LATENCY)
 
-        recency = Table(self, m, p, "recency", p.op.tree)
+        standing = Table(self, m, p, "standing", p.op.tree)
         leaf = leaves.row
         p.own = select(p.op.label, elements(leaf.probabilities))
         p.last_missed = leaf.last != p.op.label
@@ -41,31 +39,40 @@ class LeafUpdate(StatefulBlock):
 
         op, leaf = p.op, leaves.row
         classes = list(zip(elements(leaf.probabilities), p.hits, strict=True))
+        p.rivals = Cat((probability >= p.own) & ~hit for probability, hit in classes)
+        hard_votes = self.geometry.spec.learner.hard_votes
         learnt = {
             "probabilities": [_move(probability, hit, p.slowness) for probability, hit in classes],
-            "last": op.label,
+            # A hard vote is the last label that led the probabilities.
+            "last": Mux(p.rivals.any(), leaf.last, op.label) if hard_votes else op.label,
             "seen": leaf.seen + ~leaf.seen.all(),
         }
         child = {"probabilities": _certain(p.hits), "last": op.label, "seen": CHILD_SEEN}
         planted = Mux(op.reset, 0, pack(leaves.layout, child))
         leaves.write(op.learn | op.plant, Mux(op.plant, planted, pack(leaves.layout, learnt)))
-        p.rivals = Cat((probability >= p.own) & ~hit for probability, hit in classes)
         p.advance()
 
         p.missed = p.rivals.any()
-        p.answers_last = p.op.recency & (recency.row.trust > RECENCY_TRUSTED)
+        p.loss = (-standing.row.skill).shift_right(SKILL_RATE)
+        p.answers_last = hard_votes | p.op.recency & (standing.row.trust > RECENCY_TRUSTED)
         p.advance()
 
-        trust = recency.row.trust
-        up = p.missed & ~p.last_missed & (trust != RECENCY_LIMIT - 1)
-        down = p.last_missed & ~p.missed & (trust != -RECENCY_LIMIT)
-        recency.write(p.op.learn | p.op.reset, Mux(p.op.reset, 0, trust + Cat(up | down, down).as_signed()))
         assert p.stage == ASSESSED
+        erred = Mux(p.answers_last, p.last_missed, p.missed)
+        trust, skill = standing.row.trust, standing.row.skill
+        step = Mux(erred, p.loss, ~skill >> SKILL_RATE)
+        updated = pack(standing.layout, {"trust": tug(trust, p.missed, p.last_missed), "skill": skill + step})
+        standing.write(p.op.learn | p.op.reset, Mux(p.op.reset, 0, updated))
+
         last_label = pack(self.layouts.probabilities, _certain(self._one_hot(leaves.row.last)))
+        vote = {
+            "probabilities": Mux(p.answers_last, last_label, leaves.row.probabilities),
+            "weight": 1 if hard_votes else select(skill[-3:], VOTE_WEIGHTS.tolist()),
+        }
         m.d.comb += [
-            self.vote.eq(Mux(p.answers_last, last_label, leaves.row.probabilities)),
+            self.vote.eq(pack(self.layouts.vote, vote)),
             self.missed.eq(p.missed),
-            self.erred.eq(Mux(p.answers_last, p.last_missed, p.missed)),
+            self.erred.eq(erred),
         ]
 
     def _one_hot(self, label: Value) -> Value:

@@ -1,9 +1,10 @@
-"""The state port: reads and writes any word of the forest's state, and clears it all after a reset."""
+"""The state port: reads and writes the forest's state, and clears it all after a reset."""
 
-from amaranth import Module, Signal, Value
+from amaranth import Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from .broadcast import Broadcast
 from .lane import Lane
 from .layouts import Layouts
 from .parts.block import Block
@@ -14,11 +15,18 @@ from .parts.queue import outstanding, queue, quiet_for
 _REPLY_QUEUE = 16
 
 
+def _rows_to_clear(layouts: Layouts) -> tuple[int, int]:
+    """For a lane's first member, with which the shared regions go, and for each other one."""
+    regions = layouts.state.regions.values()
+    return max(region.rows for region in regions), max(region.rows for region in regions if not region.shared)
+
+
 class StatePort(Block):
     """Serves a request every clock, each with one reply: the word read, or zero.
 
     A request closes the core to samples, and waits until the lanes are `idle`. `open` is high while
     samples may enter. An address that names no word reads as zero, and writing it does nothing.
+    A row is written whole: its words in order, of which the last stores it.
     `word` answers `access` after `WORD_LATENCY` clocks.
     """
 
@@ -37,7 +45,8 @@ class StatePort(Block):
 
     @staticmethod
     def clearing_clocks(layouts: Layouts) -> int:
-        return layouts.geometry.lane_capacity * max(region.rows for region in layouts.state.regions.values())
+        first, others = _rows_to_clear(layouts)
+        return first + (layouts.geometry.lane_capacity - 1) * others
 
     def build(self, m: Module, p: Pipeline) -> None:
         requests, layouts = self.requests, self.layouts
@@ -51,7 +60,7 @@ class StatePort(Block):
             pack(layouts.access, access | {"valid": p.taken & self._exists(p.request)})
         )
         # Long enough for the last sample to show in `idle`, and for the last access to finish.
-        wait = max(Lane.IDLE_LATENCY, self.WORD_LATENCY) + 2
+        wait = max(Broadcast.LATENCY + Lane.IDLE_LATENCY, self.WORD_LATENCY) + 2
         settled = quiet_for(m, "settling", wait, self.open | taken | self.access.clear)
         with m.FSM():
             with m.State("clear"):
@@ -84,11 +93,12 @@ class StatePort(Block):
 
     def _clear(self, m: Module) -> Value:
         """Zeroes one row of every memory in every lane. Returns whether it is the last."""
-        rows = max(region.rows for region in self.layouts.state.regions.values())
-        member, row = Signal(self.layouts.member), Signal(range(rows))
-        m.d.sync += [self.access.eq(pack(self.layouts.access, {"clear": 1, "member": member, "row": row}))]
-        with m.If(row == rows - 1):
+        first, others = _rows_to_clear(self.layouts)
+        member, row = Signal(self.layouts.member), Signal(range(first))
+        last_row = row == Mux(member == 0, first - 1, others - 1)
+        m.d.sync += self.access.eq(pack(self.layouts.access, {"clear": 1, "member": member, "row": row}))
+        with m.If(last_row):
             m.d.sync += [row.eq(0), member.eq(member + 1)]
         with m.Else():
             m.d.sync += row.eq(row + 1)
-        return (row == rows - 1) & (member == self.geometry.lane_capacity - 1)
+        return last_row & (member == self.geometry.lane_capacity - 1)

@@ -22,6 +22,18 @@ PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
     "large": _LARGE,
     "fast": {**_LARGE, "lanes": 25, "background": False},
+    "ridder": {
+        **_LARGE,
+        "depth": 11,
+        "level_nodes": 2048,
+        "tests": 8,
+        "poisson_mean": 1.0,
+        "grace": 16,
+        "split_delta": 0.05,
+        "hard_votes": True,
+        "warning_delta": 1e-3,
+        "drift_delta": 1e-5,
+    },
 }
 
 _TABLE_OF_SETTING = {

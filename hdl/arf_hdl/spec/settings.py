@@ -31,15 +31,24 @@ class Learner(Table):
     slots: PowerOfTwo = Field(
         32, ge=1, le=1024, description="Leaves of a tree that can gather split statistics at once."
     )
-    tests: PowerOfTwo = Field(
+    tests: int = Field(
         32, ge=2, le=64, description="Tests that a leaf compares: two a feature, or one if all are binary."
     )
+    poisson_mean: float = Field(6.0, gt=0, le=12, description="Mean weight of a sample in online bagging.")
+    grace: PowerOfTwo = Field(
+        64,
+        ge=16,
+        le=256,
+        description="Weight at which a leaf is first tried for a split; then at each doubling.",
+    )
+    split_delta: float = Field(0.075, gt=0, lt=1, description="Confidence of the Hoeffding bound.")
+    hard_votes: bool = Field(False, description="One plain vote a tree, in place of weighted probabilities.")
     background: bool = Field(True, description="Grow a replacement tree from each drift warning on.")
     delay: int = Field(
         8, ge=0, le=31, description="Samples between a decision and its effect. More lets more overlap."
     )
     warning_delta: float = Field(0.01, gt=0, lt=1, description="ADWIN's confidence for a warning.")
-    drift_delta: float = Field(0.001, gt=0, lt=1, description="ADWIN's confidence for a drift.")
+    drift_delta: float = Field(0.0001, gt=0, lt=1, description="ADWIN's confidence for a drift.")
 
     @model_validator(mode="after")
     def _drift_is_stricter(self) -> Self:

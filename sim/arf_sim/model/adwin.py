@@ -9,13 +9,15 @@ from .state import Array, Record, Settings, State
 
 
 @compiled
-def watch(settings: Settings, state: State, member: int, erred: bool, now: int) -> None:
+def watch(settings: Settings, state: State, member: int, erred: bool, rival_erred: bool, now: int) -> None:
+    """One step. `rival_erred` is the background tree's error, or the same as `erred` if there is none."""
     window, alarm = state.windows[member], state.alarms[member]
+    alarm.duel = min(max(alarm.duel + erred - rival_erred, -c.DUEL_LIMIT), c.DUEL_LIMIT - 1)
     step = now % c.BLOCK
     if step == 0:
         _close_block(window)
     window.block_errors += erred
-    if step > c.VERDICT_STEP:
+    if step > c.LAST_STEP:
         return
 
     row, age = divmod(step, c.ROW_BUCKETS)
@@ -28,13 +30,13 @@ def watch(settings: Settings, state: State, member: int, erred: bool, now: int) 
         warning = cut(window, settings.warning_terms)
         alarm.rose |= warning > 0
         alarm.fell |= warning < 0
-        alarm.drifted |= cut(window, settings.drift_terms) > 0
+        alarm.drifted |= warning > 0 and cut(window, settings.drift_terms) > 0
 
     if step == c.VERDICT_STEP:
-        if window.carrying:  # out of the last row
-            window.blocks -= 2**c.WINDOW_ROWS
-            window.errors -= window.carry
-        _judge(settings, alarm, window.primed, state.verdicts[member])
+        _judge(settings, alarm, window.primed & ~window.emptying, state.verdicts[member])
+    if step == c.LAST_STEP and window.carrying:  # out of the last row
+        window.blocks -= 2**c.WINDOW_ROWS
+        window.errors -= window.carry
 
 
 @compiled
@@ -84,24 +86,36 @@ def cut(window: Record, terms: Array) -> int:
 
 
 @compiled
-def _judge(settings: Settings, alarm: Record, primed: int, verdict: Record) -> None:
-    """Turns the block's cuts into a verdict. Those of a window that is being forgotten do not count."""
-    action = Action.NONE
+def _judge(settings: Settings, alarm: Record, current: int, verdict: Record) -> None:
+    """Turns the block's cuts into a verdict. Those of a window that has been forgotten do not count."""
+    rose, drifted, fell = current & alarm.rose, current & alarm.drifted, current & alarm.fell
+    alarm.rose = alarm.drifted = alarm.fell = 0
+    alarm.confirmed |= drifted
+
+    # A background tree must have won its duel: narrowly after a drift, clearly after a warning alone.
     background = settings.sides == 2
-    if primed and alarm.drifted:
-        action = Action.PROMOTE if alarm.warned and background else Action.RESTART
-        alarm.drifts = (alarm.drifts + 1) % 2**32
-        alarm.warned = alarm.calm = 0
-    elif primed and alarm.rose:
+    margin = c.DUEL_AFTER_DRIFT if alarm.confirmed else c.DUEL_AFTER_WARNING
+    replaced = alarm.warned & (alarm.duel > margin) if background else alarm.confirmed
+    alarm.duel >>= 1
+
+    # One change counts as one drift, whether ADWIN or the duel is first to be sure of it.
+    alarm.drifts = (alarm.drifts + (drifted & ~alarm.reported | replaced & ~alarm.confirmed)) % 2**32
+    alarm.reported = rose & (alarm.reported | drifted)
+
+    action = Action.NONE
+    if replaced:
+        action = Action.PROMOTE if background else Action.RESTART
+        alarm.warned = alarm.confirmed = alarm.calm = 0
+    elif rose:
         if not alarm.warned:
             action = Action.START if background else Action.NONE
             alarm.warnings = (alarm.warnings + 1) % 2**32
+            alarm.duel = 0
         alarm.warned, alarm.calm = 1, 0
     elif alarm.warned:
-        alarm.calm = (alarm.calm + 1) % c.CALM_BLOCKS
-        if alarm.calm == 0:
+        alarm.calm += 1
+        if alarm.calm == c.CALM_BLOCKS:
             action = Action.DROP
-            alarm.warned = 0
+            alarm.warned = alarm.confirmed = alarm.calm = 0
     verdict.action = action.value
-    verdict.forget = primed & (alarm.drifted | alarm.fell)
-    alarm.rose = alarm.drifted = alarm.fell = 0
+    verdict.forget = replaced | fell

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from arf_hdl.constants import DRAW_STRIDE, LFSR_POLYNOMIAL, POISSON_BITS, POISSON_WEIGHTS
+from arf_hdl.constants import DRAW_STRIDE, LFSR_POLYNOMIAL, POISSON_BITS
 
 from .compiled import compiled
 from .state import Array, Settings, State
@@ -30,14 +30,14 @@ def next_word(settings: Settings, state: State, tree: int) -> int:
 
 
 @compiled
-def poisson_weight(word: int) -> int:
-    return int(POISSON_WEIGHTS[word >> 32 - POISSON_BITS])
+def poisson_weight(settings: Settings, word: int) -> int:
+    return int(settings.poisson_weights[word >> 32 - POISSON_BITS])
 
 
 @compiled
 def draw_features(settings: Settings, winners: Array, word: int, choices: Array) -> None:
     """One feature of each group: half the time its last winner, otherwise any."""
-    features, groups = len(settings.ordered), len(choices)
+    features, groups = len(settings.reach), settings.groups
     for group in range(groups):
         bits = (word << 32 | word) >> group * DRAW_STRIDE % 32
         size = (features - group + groups - 1) // groups

@@ -1,13 +1,15 @@
 """The inference engine: from the root to a leaf."""
 
+import numpy as np
+
 from .compiled import compiled
 from .state import Array, Settings, State
 
 
 @compiled
 def passes(settings: Settings, x: Array, feature: int, threshold: int) -> bool:
-    """The test of a branch. Samples that pass go left."""
-    return x[feature] <= threshold if settings.ordered[feature] else x[feature] == threshold
+    """The test of a branch, `x <= t` or `x == t`, with no jump. Samples that pass go left."""
+    return np.uint64(np.int64(threshold) - np.int64(x[feature])) <= settings.reach[feature]
 
 
 @compiled

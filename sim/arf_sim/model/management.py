@@ -4,7 +4,7 @@ from arf_hdl.constants import BLOCK, CERTAIN, CHILD_SEEN, VERDICT_STEP, Action
 
 from .compiled import compiled
 from .state import Event, Settings, State
-from .training import release_slot
+from .training import member_of, release_slot
 
 
 @compiled
@@ -41,7 +41,8 @@ def _obey_verdict(settings: Settings, state: State, member: int) -> None:
         roles.side, roles.background = 1 - roles.side, 0
         events[Event.PROMOTION.value] += 1
     elif verdict.action == Action.RESTART.value:
-        _reset(settings, state, first_tree + roles.side)
+        _reset(settings, state, first_tree)
+        state.schedule[first_tree].cancelled = 1
         events[Event.RESTART.value] += 1
     if verdict.forget:
         state.windows[member].primed = 0
@@ -53,14 +54,13 @@ def _obey_verdict(settings: Settings, state: State, member: int) -> None:
 def _reset(settings: Settings, state: State, tree: int) -> None:
     """Only the root is rewritten; whatever hung below it is overwritten as the tree grows again."""
     _plant(settings, state, tree, 0, 0, 0)
-    state.growth[tree].splits = state.recency[tree].trust = 0
+    state.growth[tree].splits = state.standing[tree].trust = state.standing[tree].skill = 0
     state.pairs[tree].fill(0)
-    state.schedule[tree].cancelled = 1
 
 
 @compiled
 def _split(settings: Settings, state: State, tree: int) -> None:
-    split, member = state.splits[tree], tree // settings.sides
+    split, member = state.splits[tree], member_of(settings, tree)
     parent = state.nodes[tree, settings.level_starts[split.level] + split.index]
     parent.branch, parent.feature, parent.value, parent.pair = 1, split.feature, split.threshold, split.pair
     for side, leaf, label in (
@@ -74,9 +74,8 @@ def _split(settings: Settings, state: State, tree: int) -> None:
     state.growth[tree].splits += 1
     state.pairs[tree, split.level] += 1
 
-    groups = state.winners.shape[1]
-    choice, group = divmod(split.feature, groups)
-    if group + groups < len(settings.ordered):  # the group has more than one feature
+    choice, group = divmod(split.feature, settings.groups)
+    if group + settings.groups < len(settings.reach):  # the group has more than one feature
         state.winners[member, group] = choice + 1
     state.events[member, Event.SPLIT.value] += 1
 

@@ -1,5 +1,8 @@
 """The golden model behind the interface that every backend has."""
 
+from concurrent.futures import ThreadPoolExecutor
+
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,32 +11,55 @@ from arf_hdl.samples import Results, Samples
 from arf_hdl.spec import Spec
 from arf_hdl.state_layout import StateLayout
 
+from .broadcast import broadcast
 from .forest import process
 from .state import Event, fresh_state, load_image, settings, to_image
 
+_BLOCK_ROWS = 4096  # every member reads a block while it is in the cache
+_VISITS_A_THREAD = 50_000  # fewer do not pay for starting one
+
 
 class Model:
-    """A forest in software, equal to the gateware bit for bit."""
+    """A forest in software, equal to the gateware bit for bit.
+
+    Large batches are shared among `NUMBA_NUM_THREADS` threads, all cores by default, with the same results.
+    """
 
     def __init__(self, spec: Spec) -> None:
         self.geometry = Geometry(spec)
         self.layout = StateLayout(self.geometry)
         self.settings = settings(self.geometry)
         self.state = fresh_state(self.geometry, self.layout)
-        self._masks = np.array([2**feature.bits - 1 for feature in spec.features], np.uint32)
-        # Flipping the sign bit makes two's complement compare like an unsigned number.
-        self._signs = np.array([feature.signed << feature.bits - 1 for feature in spec.features], np.uint32)
         nothing = np.empty(0, np.uint8)
-        self.process(
-            Samples(np.empty((0, len(spec.features)), np.uint32), nothing, nothing)
-        )  # loads the code
+        # Loads the compiled code now, so that the first real call does not.
+        self.process(Samples(np.empty((0, len(spec.features)), np.uint32), nothing, nothing))
 
     def process(self, samples: Samples) -> Results:
-        samples.check(self.geometry.features)
-        codes = np.ascontiguousarray(samples.codes & self._masks ^ self._signs, np.uint32)
+        g, count = self.geometry, len(samples.modes)
+        samples.check(len(g.input_bits))
+        codes = np.require(samples.codes, np.uint32, ["C", "W"])
         labels, modes = np.array(samples.labels, np.uint8), np.array(samples.modes, np.uint8)
-        scores = np.zeros((len(codes), self.geometry.classes), np.uint32)
-        process(self.settings, self.state, codes, labels, modes, scores)
+        features, stamps = np.empty((count, g.features), np.uint32), np.empty(count, np.int64)
+        broadcast(self.settings, self.state, codes, labels, modes, features, stamps)
+
+        def votes(members: NDArray[np.int64]) -> NDArray[np.uint32]:
+            scores = np.zeros((count, g.classes), np.uint32)
+            for start in range(0, count or 1, _BLOCK_ROWS):
+                block = [
+                    array[start : start + _BLOCK_ROWS] for array in (features, labels, modes, stamps, scores)
+                ]
+                process(self.settings, self.state, members, *block)
+            return scores
+
+        members = np.arange(g.members)
+        threads = min(numba.config.NUMBA_NUM_THREADS, g.members, count * g.members // _VISITS_A_THREAD)
+        if threads > 1:
+            with ThreadPoolExecutor(threads) as pool:
+                scores = np.add.reduce(
+                    list(pool.map(votes, np.array_split(members, threads))), dtype=np.uint32
+                )
+        else:
+            scores = votes(members)
         scores = scores[samples.predicts]
         return Results(scores.argmax(axis=1).astype(np.uint8), scores)
 

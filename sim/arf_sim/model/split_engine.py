@@ -3,10 +3,10 @@
 `counters[label, test]` is the weight of that class that passed the test; the last column is its total.
 """
 
-from arf_hdl.constants import BOUND_SHIFT, HOEFFDING_BOUNDS, LAST_CHECKPOINT, N_LOG_N
+from arf_hdl.constants import BOUND_SHIFT, N_LOG_N
 
 from .compiled import compiled
-from .state import Array
+from .state import Array, Settings
 
 
 @compiled
@@ -22,7 +22,7 @@ def entropy(counters: Array, present: Array, weight: int, test: int) -> int:
 
 
 @compiled
-def choose_test(counters: Array, present: Array, weight: int, group_tests: int) -> int:
+def choose_test(settings: Settings, counters: Array, present: Array, weight: int) -> int:
     """The test to split on, or -1."""
     tests = counters.shape[1] - 1
     unsplit = entropy(counters, present, weight, tests)  # the total is a test that everything passes
@@ -30,7 +30,7 @@ def choose_test(counters: Array, present: Array, weight: int, group_tests: int) 
     best_test = -1
     for test in range(tests):
         candidate = entropy(counters, present, weight, test)
-        same_feature = test // group_tests == best_test // group_tests
+        same_feature = settings.group_tests == 2 and test >> 1 == best_test >> 1
         if candidate < best:
             if not same_feature:
                 second = best
@@ -38,9 +38,8 @@ def choose_test(counters: Array, present: Array, weight: int, group_tests: int) 
         elif not same_feature:
             second = min(second, candidate)
 
-    bound = HOEFFDING_BOUNDS[weight >> BOUND_SHIFT]
-    enough = bound if weight >= LAST_CHECKPOINT else 5 * bound // 2
-    return best_test if second - best > bound or unsplit - best > enough else -1
+    bounds = settings.split_bounds[weight >> BOUND_SHIFT]
+    return best_test if second - best > bounds[0] or unsplit - best > bounds[1] else -1
 
 
 @compiled

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from arf_hdl import constants as c
 from arf_hdl.bitfields import pack_fields
-from arf_hdl.geometry import Geometry
+from arf_hdl.geometry import Geometry, index_bits
 from arf_hdl.state_layout import Field, Region, StateLayout
 
 Array = NDArray[Any]
@@ -33,12 +33,23 @@ class Settings(NamedTuple):
     """What the compiled functions need of a specification."""
 
     sides: int
+    groups: int
+    group_tests: int
+    slot_bits: int
+    grace: int
+    hard_votes: bool
     depth: int
     delay: int
     key: int
     draw_bits: int
     level_starts: Array  # where each level begins in a tree's nodes, and where the last one ends
-    ordered: Array  # [feature]
+    reach: Array  # [feature]: how far below a threshold a value may be and still pass
+    masks: Array  # [input]
+    signs: Array  # [input]
+    summarised: Array
+    majority_starts: Array  # where each summarised input's values begin in `majorities`
+    poisson_weights: Array
+    split_bounds: Array
     warning_terms: Array
     drift_terms: Array
 
@@ -47,6 +58,7 @@ class State(NamedTuple):
     """A record array for each region of the state layout, and a plain array for each vector field."""
 
     clock: Array
+    majorities: Array  # [value]: the summarised inputs end to end
     roles: Array  # [member]
     verdicts: Array  # [member]
     schedule: Array  # [tree]
@@ -54,7 +66,7 @@ class State(NamedTuple):
     nodes: Array  # [tree, node]: the levels end to end
     leaves: Array  # [tree, leaf]
     probabilities: Array  # [tree, leaf, class]
-    recency: Array  # [tree]
+    standing: Array  # [tree]
     generators: Array  # [tree]
     growth: Array  # [tree]
     pairs: Array  # [tree, level of the parent]
@@ -76,15 +88,30 @@ def settings(g: Geometry) -> Settings:
     learner = g.spec.learner
     return Settings(
         sides=g.sides,
+        groups=g.groups,
+        group_tests=g.group_tests,
+        slot_bits=index_bits(g.slots),
+        grace=learner.grace,
+        hard_votes=learner.hard_votes,
         depth=g.depth,
         delay=g.delay,
         key=c.generator_key(learner.seed),
         draw_bits=g.draw_bits,
         level_starts=np.cumsum([0, *g.level_nodes]),
-        ordered=np.array([feature.ordered for feature in g.spec.features]),
+        reach=np.array([2**32 * ordered for ordered in g.ordered], np.uint64),
+        masks=np.array([2**bits - 1 for bits in g.input_bits], np.uint32),
+        signs=np.array(g.sign_bits, np.uint32),
+        summarised=np.array(g.summarised, np.int64),
+        majority_starts=_majority_starts(g),
+        poisson_weights=c.poisson_weights(learner.poisson_mean),
+        split_bounds=g.split_bounds,
         warning_terms=c.cut_terms(learner.warning_delta),
         drift_terms=c.cut_terms(learner.drift_delta),
     )
+
+
+def _majority_starts(g: Geometry) -> Array:
+    return np.cumsum([0, *(2 ** g.input_bits[number] for number in g.summarised)])
 
 
 def fresh_state(g: Geometry, layout: StateLayout) -> State:
@@ -95,6 +122,7 @@ def fresh_state(g: Geometry, layout: StateLayout) -> State:
     members, trees = g.members, g.members * g.sides
     return State(
         clock=records("clock", 1),
+        majorities=np.zeros(_majority_starts(g)[-1], [("leader", np.int64), ("lead", np.int64)]),
         roles=records("roles", members),
         verdicts=records("verdicts", members),
         schedule=records("schedule", trees),
@@ -102,7 +130,7 @@ def fresh_state(g: Geometry, layout: StateLayout) -> State:
         nodes=records("level0", trees, sum(g.level_nodes)),
         leaves=records("leaves", trees, g.leaves),
         probabilities=np.zeros((trees, g.leaves, g.classes), np.uint8),
-        recency=records("recency", trees),
+        standing=records("standing", trees),
         generators=records("generators", trees),
         growth=records("growth", trees),
         pairs=np.zeros((trees, g.depth), np.int64),
@@ -129,6 +157,9 @@ def _views(state: State, g: Geometry, region: Region) -> Iterator[tuple[Field, A
         if kind == "level":
             start = sum(g.level_nodes[:number])
             yield field, state.nodes[field.name][:, start : start + g.level_nodes[number]]
+        elif kind == "majorities":
+            start, stop = _majority_starts(g)[number : number + 2]
+            yield field, state.majorities[field.name][start:stop]
         elif kind == "thresholds":
             yield field, state.thresholds[..., number :: g.group_tests]
         elif field.is_vector:

@@ -72,5 +72,5 @@ class CutTest(Block):
         m.d.comb += [
             self.rose.eq(p.warning & p.rising),
             self.fell.eq(p.warning & ~p.rising),
-            self.drifted.eq(p.drift & p.rising),
+            self.drifted.eq(p.drift & p.warning & p.rising),
         ]

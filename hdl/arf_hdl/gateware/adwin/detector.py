@@ -1,13 +1,13 @@
 """From a member's errors to its verdicts."""
 
-from amaranth import Module, Mux, Signal
+from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
-from ...constants import CALM_BLOCKS, Action
-from ..layouts import Layouts
+from ...constants import CALM_BLOCKS, DUEL_AFTER_DRIFT, DUEL_AFTER_WARNING, Action
+from ..layouts import ASSESSED, Layouts
 from ..parts.block import StatefulBlock
-from ..parts.logic import pack, replace
+from ..parts.logic import pack, replace, tug
 from ..parts.pipeline import Pipeline
 from ..parts.storage import READ_LATENCY, Table
 from .cut_test import CutTest
@@ -36,6 +36,13 @@ class Adwin(StatefulBlock):
             window.erred.eq(self.erred),
             test.cut.eq(window.cut),
         ]
+        p.rival = self.op.learn & ~self.op.voting
+        p.advance_to(ASSESSED)
+        p.erred, rival = self.erred, p.rival
+        p.advance()
+
+        # A background tree's visit comes one clock behind the voting tree's.
+        p.rival_erred = Mux(rival, self.erred, p.erred)
         p.advance_to(Window.LATENCY)
         p.step = window.step
         p.advance(CutTest.LATENCY - READ_LATENCY)
@@ -47,40 +54,55 @@ class Adwin(StatefulBlock):
             name: alarms.row[name] | p.step.tested & getattr(test, name)
             for name in ("rose", "fell", "drifted")
         }
+        if self.geometry.sides == 2:
+            findings["duel"] = tug(alarms.row.duel, p.erred, p.rival_erred)
         p.alarm = replace(alarms.row, **findings)
         p.advance()
 
-        judged, verdict = self._judge(m, p.alarm, p.step.primed)
+        judged, verdict = self._judge(m, p.alarm, p.step.current)
         alarms.write(p.step.active, Mux(p.step.judge, judged, p.alarm))
         report = pack(
             self.layouts.verdict, {"valid": p.step.judge, "member": p.step.member, "verdict": verdict}
         )
         m.d.comb += self.verdict.eq(p.registered("verdict", report))
 
-    def _judge(self, m: Module, alarm: data.View, primed: Signal) -> tuple[data.View, data.View]:
-        """Turns the block's cuts into a verdict. Those of a window that is being forgotten do not count."""
+    def _judge(self, m: Module, alarm: data.View, current: Signal) -> tuple[data.View, data.View]:
+        """Turns the block's cuts into a verdict. Those of a window that has been forgotten do not count."""
+        rose, drifted, fell = current & alarm.rose, current & alarm.drifted, current & alarm.fell
+        confirmed = alarm.confirmed | drifted
+
+        # A background tree must have won its duel: narrowly after a drift, clearly after a warning alone.
         background = self.geometry.sides == 2
+        won = alarm.warned & Mux(confirmed, alarm.duel > DUEL_AFTER_DRIFT, alarm.duel > DUEL_AFTER_WARNING)
+        replaced = won if background else confirmed
+
         new, verdict = Signal.like(alarm, name="judged"), Signal(self.layouts.row("verdicts"))
+        kept = {
+            "confirmed": confirmed,
+            "reported": rose & (alarm.reported | drifted),
+            "duel": alarm.duel >> 1,
+        }
         m.d.comb += [
-            new.eq(replace(alarm, rose=0, fell=0, drifted=0)),
-            verdict.forget.eq(primed & (alarm.drifted | alarm.fell)),
+            new.eq(replace(alarm, rose=0, fell=0, drifted=0, **kept)),
+            verdict.forget.eq(replaced | fell),
         ]
-        with m.If(primed & alarm.drifted):
-            m.d.comb += [
-                verdict.action.eq(Mux(alarm.warned & background, Action.PROMOTE, Action.RESTART)),
-                new.drifts.eq(alarm.drifts + 1),
-                new.warned.eq(0),
-                new.calm.eq(0),
-            ]
-        with m.Elif(primed & alarm.rose):
+        # One change counts as one drift, whether ADWIN or the duel is first to be sure of it.
+        with m.If(drifted & ~alarm.reported | replaced & ~confirmed):
+            m.d.comb += new.drifts.eq(alarm.drifts + 1)
+
+        episode = Cat(new.warned, new.confirmed, new.calm)
+        with m.If(replaced):
+            m.d.comb += [verdict.action.eq(Action.PROMOTE if background else Action.RESTART), episode.eq(0)]
+        with m.Elif(rose):
             m.d.comb += [new.warned.eq(1), new.calm.eq(0)]
             with m.If(~alarm.warned):
                 m.d.comb += [
                     verdict.action.eq(Action.START if background else Action.NONE),
                     new.warnings.eq(alarm.warnings + 1),
+                    new.duel.eq(0),
                 ]
         with m.Elif(alarm.warned):
             m.d.comb += new.calm.eq(alarm.calm + 1)
             with m.If(alarm.calm == CALM_BLOCKS - 1):
-                m.d.comb += [verdict.action.eq(Action.DROP), new.warned.eq(0)]
+                m.d.comb += [verdict.action.eq(Action.DROP), episode.eq(0)]
         return new, verdict

@@ -39,7 +39,8 @@ class Window(StatefulBlock):
 
         p.age, p.row = p.phase[0], p.phase[1:]
         p.opening, p.judge = p.phase == 0, p.active & (p.phase == c.VERDICT_STEP)
-        p.walking = p.active & (p.phase <= c.VERDICT_STEP)
+        p.walking = p.active & (p.phase <= c.LAST_STEP)
+        p.closing = p.phase == c.LAST_STEP
         p.ring_address = p.member * c.WINDOW_ROWS + p.row
         p.advance_to(ASSESSED - READ_LATENCY)
 
@@ -60,7 +61,7 @@ class Window(StatefulBlock):
             recent_blocks=window.recent_blocks + (tested << p.row),
             recent_errors=window.recent_errors + Mux(tested, bucket, 0),
         )
-        overflow = p.judge & window.carrying  # out of the last row
+        overflow = p.closing & window.carrying  # out of the last row
         trimmed = replace(
             window,
             blocks=window.blocks - Mux(overflow, 2**c.WINDOW_ROWS, 0),
@@ -75,7 +76,7 @@ class Window(StatefulBlock):
             "active": p.active,
             "tested": tested,
             "judge": p.judge,
-            "primed": window.primed,
+            "current": window.primed & ~window.emptying,
         }
         m.d.comb += [
             self.cut.eq(p.registered("cut", cut)),

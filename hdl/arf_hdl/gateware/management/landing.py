@@ -50,7 +50,7 @@ class Landing(StatefulBlock):
     def build(self, m: Module, p: Pipeline) -> None:
         g, layouts = self.geometry, self.layouts
         roles, verdicts, schedule = (
-            region_registers(self, m, name, g.lane_capacity) for name in ("roles", "verdicts", "schedule")
+            region_registers(self, m, name) for name in ("roles", "verdicts", "schedule")
         )
         splits = self.add(m, "splits", RegionMemory(layouts, "splits"))
         m.d.comb += self.roles.eq(Cat(roles))
@@ -183,6 +183,5 @@ class Landing(StatefulBlock):
                             m.d.sync += role.background.eq(0)
                         with m.Case(Action.PROMOTE):
                             m.d.sync += [role.side.eq(~role.side), role.background.eq(0)]
-            with m.If(reset):
-                for entry in _row_at(m, token.tree, schedule):
-                    m.d.sync += entry.cancelled.eq(1)
+                        with m.Case(Action.RESTART):  # only without background trees
+                            m.d.sync += schedule[number].cancelled.eq(1)

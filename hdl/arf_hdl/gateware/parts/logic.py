@@ -41,6 +41,13 @@ def lowest_set(bits: Sequence[Value]) -> Value:
     return Cat(Mux(in_high, lowest_set(high), lowest_set(low))[:width], in_high)
 
 
+def tug(counter: Value, up: Value, down: Value) -> Value:
+    """A signed counter's next value, which stops at either end of its range."""
+    most = 2 ** (len(counter) - 1) - 1
+    rises, falls = up & ~down & (counter != most), down & ~up & (counter != ~most)
+    return counter + Cat(rises | falls, falls).as_signed()
+
+
 def vector(widths: Sequence[int]) -> data.Layout:
     """Like an array, but its elements may differ in width."""
     offsets = [sum(widths[:n]) for n in range(len(widths))]

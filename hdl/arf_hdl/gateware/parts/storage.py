@@ -17,6 +17,11 @@ from .pipeline import REVISIT, Pipeline
 READ_LATENCY = 2  # a register follows the memory, whose output is too slow for logic
 
 
+def _rows_here(layouts: Layouts, name: str) -> int:
+    region = layouts.state[name]
+    return region.rows * (1 if region.shared else layouts.geometry.lane_capacity)
+
+
 def _decode(p: Pipeline, block: StatefulBlock, name: str) -> None:
     """Defines `reading`, `writing` and `address` for a region from the state bus."""
     access, region = block.access, block.layouts.state[name]
@@ -39,7 +44,7 @@ class RegionMemory(StatefulBlock):
 
     def __init__(self, layouts: Layouts, name: str) -> None:
         self.name = name
-        self.depth = layouts.geometry.lane_capacity * layouts.state[name].rows
+        self.depth = _rows_here(layouts, name)
         super().__init__(
             layouts,
             read_address=In(range(self.depth)),
@@ -103,9 +108,9 @@ class Table:
         ]
 
 
-def region_registers(block: StatefulBlock, m: Module, name: str, members: int) -> list[data.View]:
+def region_registers(block: StatefulBlock, m: Module, name: str) -> list[data.View]:
     """A register for each row of a region whose rows fit one word. The caller drives them too."""
-    count = members * block.layouts.state[name].rows
+    count = _rows_here(block.layouts, name)
     rows = [Signal(block.layouts.row(name), name=f"{name}{n}") for n in range(count)]
     p = Pipeline()
     _decode(p, block, name)

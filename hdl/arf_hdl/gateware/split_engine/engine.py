@@ -71,12 +71,12 @@ class SplitEngine(Block):
 
     def _decision(self, candidate: data.View, outcome: data.View, test: Signal) -> data.View:
         g = self.geometry
-        group = test[g.group_tests - 1 :][: index_bits(g.groups)]
+        group = test[g.group_tests - 1 :]
         split = {
             "level": candidate.level,
             "index": candidate.index,
             "pair": candidate.room.pair,
-            "feature": Cat(group, select(group, elements(candidate.choices))),
+            "feature": select(group, map(select, elements(candidate.choices), g.group_features)),
             "threshold": select(test, elements(self.statistics.thresholds.row)),
             "left_leaf": candidate.leaf,
             "right_leaf": candidate.room.leaf,

@@ -4,7 +4,7 @@ from amaranth import Cat, Const, Module, Mux, Signal
 from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
-from ...constants import BOUND_SHIFT, HOEFFDING_BOUNDS, LAST_CHECKPOINT, N_LOG_N
+from ...constants import BOUND_SHIFT, N_LOG_N
 from ...geometry import index_bits
 from ..layouts import Layouts, struct
 from ..parts.block import Block
@@ -77,12 +77,8 @@ class Selection(Block):
 
         p.leader = leader
         p.gain, p.lead = unsplit - leader.best.entropy, leader.second - leader.best.entropy
-        bounds, step = HOEFFDING_BOUNDS.tolist(), p.beat.total[BOUND_SHIFT:]
-        p.bound = select(step, bounds)
-        enough = [
-            bound if n << BOUND_SHIFT >= LAST_CHECKPOINT else 5 * bound // 2 for n, bound in enumerate(bounds)
-        ]
-        p.enough = select(step, enough)
+        bounds, step = self.geometry.split_bounds, p.beat.total[BOUND_SHIFT:]
+        p.bound, p.enough = select(step, bounds[:, 0].tolist()), select(step, bounds[:, 1].tolist())
         p.advance()
 
         split = (p.lead > p.bound) | (p.gain > p.enough)

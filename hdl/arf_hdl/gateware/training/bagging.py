@@ -5,7 +5,6 @@ from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from ... import constants as c
-from ...geometry import index_bits
 from ..layouts import ASSESSED, Layouts
 from ..parts.block import StatefulBlock
 from ..parts.logic import elements, pack
@@ -46,16 +45,14 @@ class Bagging(StatefulBlock):
         p.advance()
 
         generators.write(p.op.learn, p.word)
-        m.submodules.poisson = poisson = Memory(
-            shape=range(c.MAX_WEIGHT + 1), depth=len(c.POISSON_WEIGHTS), init=c.POISSON_WEIGHTS.tolist()
-        )
+        table = c.poisson_weights(g.spec.learner.poisson_mean).tolist()
+        m.submodules.poisson = poisson = Memory(shape=range(c.MAX_WEIGHT + 1), depth=len(table), init=table)
         weights = poisson.read_port()
         m.d.comb += weights.addr.eq(p.word[-c.POISSON_BITS :])
         p.expect("weight", weights.data, after=1)
 
         winners = elements(draws.row.winners)
-        # With more features than groups, the number of groups is a power of two.
-        group, choice = p.op.feature[: index_bits(g.groups)], p.op.feature[index_bits(g.groups) :]
+        group, choice = p.op.feature % g.groups, p.op.feature // g.groups
         new_winners = [Mux(group == n, choice + 1, winner) for n, winner in enumerate(winners)]
         draws.write(p.op.branch, pack(draws.layout, {"winners": new_winners}))
         p.choices = pack(self.layouts.choices, [self._choose(p.word, *pair) for pair in enumerate(winners)])

@@ -6,13 +6,12 @@ from amaranth.lib.wiring import In, Out
 
 from ... import constants as c
 from ...geometry import index_bits
+from ..broadcast import count_lead
 from ..layouts import ASSESSED, Layouts
 from ..parts.block import StatefulBlock
 from ..parts.logic import pack
 from ..parts.pipeline import Pipeline
 from ..parts.storage import READ_LATENCY, Table
-
-_CHECKPOINT_BITS = range(index_bits(c.FIRST_CHECKPOINT), index_bits(c.LAST_CHECKPOINT) + 1)
 
 
 class Slots(StatefulBlock):
@@ -56,7 +55,8 @@ class Slots(StatefulBlock):
         take = p.open & p.owned & ~p.ready & p.draw.coin
         count = p.open & p.owned & p.ready & p.wanted
         weight = Mux(count, p.heavier, slot.weight)
-        checkpoint = Cat(p.heavier[bit] & ~slot.weight[bit:].any() for bit in _CHECKPOINT_BITS).any()
+        checkpoint_bits = range(index_bits(g.spec.learner.grace), index_bits(c.LAST_CHECKPOINT) + 1)
+        checkpoint = Cat(p.heavier[bit] & ~slot.weight[bit:].any() for bit in checkpoint_bits).any()
         due = slot.due | count & checkpoint
         try_now = p.open & p.owned & p.ready & due & ~p.trying
         present = slot.present.as_value() | Mux(count, p.label_bit, 0)
@@ -75,7 +75,7 @@ class Slots(StatefulBlock):
                 m.d.comb += new.taken.eq(slot.taken + 1)
             with m.If(count):
                 m.d.comb += [new.leader.eq(p.leader), new.lead.eq(p.lead)]
-            with m.If(try_now & weight[_CHECKPOINT_BITS[-1]]):
+            with m.If(try_now & weight[checkpoint_bits[-1]]):
                 m.d.comb += new.taken.eq(0)
         with m.If(claim | take | count):
             m.d.comb += new.stamp.eq(p.now)
@@ -119,9 +119,7 @@ class Slots(StatefulBlock):
         p.label_bit = Cat(op.label == n for n in range(self.geometry.classes))
         p.heavier = slot.weight + weight
 
-        # Boyer-Moore's majority vote finds a class that is far ahead without reading the counters.
-        leading = slot.leader == op.label
-        overtaken = ~leading & (slot.lead < weight)
-        p.wanted = (slot.weight < c.LAST_CHECKPOINT) & ~(leading & (slot.lead >= c.MAX_LEAD))
-        p.leader = Mux(overtaken, op.label, slot.leader)
-        p.lead = Mux(leading, slot.lead + weight, Mux(overtaken, weight - slot.lead, slot.lead - weight))
+        # The lead finds a class that is far ahead without reading the counters.
+        far_ahead = (slot.leader == op.label) & (slot.lead >= c.MAX_LEAD)
+        p.wanted = (slot.weight < c.LAST_CHECKPOINT) & ~far_ahead
+        p.leader, p.lead = count_lead(slot, op.label, weight)

@@ -35,9 +35,7 @@ class Statistics(StatefulBlock):
         groups = list(zip(elements(p.order.choices), g.group_features, strict=True))
         values = [select(choice, [self.features.codes[f] for f in group]) for choice, group in groups]
         p.values = pack(vector(g.group_bits), values)
-        p.ordered = Cat(
-            select(choice, [g.spec.features[f].ordered for f in group]) for choice, group in groups
-        )
+        p.ordered = Cat(select(choice, [g.ordered[f] for f in group]) for choice, group in groups)
         p.address = p.order.slot * g.classes + self.label
         p.advance()
 
