@@ -20,6 +20,7 @@ MIXED = (
 BINARY = tuple(BinaryFeature(name=f"bit{n}") for n in range(3))
 
 _TINY = {"trees": 2, "depth": 3, "level_nodes": 4, "leaves": 8, "slots": 2, "tests": 4, "delay": 4}
+GRACE, POISSON_MEAN = Learner().grace, Learner().poisson_mean
 
 
 def tiny_spec(features=MIXED, classes=3, **settings):

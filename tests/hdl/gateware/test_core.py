@@ -9,7 +9,7 @@ from arf_hdl.gateware import ForestCore
 from arf_hdl.samples import Mode, Samples
 from arf_sim.model import Model
 from arf_sim.model.state import Event
-from hdl.gateware.harness import Bench, decode, random_codes, tiny_spec
+from hdl.gateware.harness import POISSON_MEAN, Bench, decode, random_codes, tiny_spec
 
 
 def read_state(bench, core):
@@ -32,7 +32,7 @@ def test_two_lanes_inside_an_amaranth_design_equal_the_model_and_a_reset_clears_
     ]
     bench = Bench(m)
 
-    codes = [random_codes(rng, core.layouts) for _ in range(3 * c.LAST_CHECKPOINT // c.POISSON_MEAN)]
+    codes = [random_codes(rng, core.layouts) for _ in range(3 * c.LAST_CHECKPOINT // round(POISSON_MEAN))]
     labels = [2 if row[3] > 15 else row[2] for row in codes]
     both = Mode.PREDICT | Mode.LEARN
     modes = rng.choices([both, both | Mode.RECENCY, Mode.PREDICT, Mode.LEARN], [5, 3, 1, 1], k=len(codes))

@@ -137,7 +137,6 @@ def test_splits_that_are_due_together_land_once_in_the_order_of_their_trees():
         (Action.START, 0, 0, ["background"], 0, 1),
         (Action.DROP, 0, 1, [], 0, 0),
         (Action.PROMOTE, 1, 1, [], 1, 0),
-        (Action.RESTART, 1, 0, ["voting"], 0, 0),
         (Action.NONE, 1, 1, [], 0, 1),
     ],
 )
@@ -155,17 +154,34 @@ def test_a_verdict_lands_delay_samples_later(
     assert bench.read("verdicts", 1) == {"action": Action.NONE, "forget": 0}
 
 
+def test_without_background_trees_a_restart_resets_the_voting_tree():
+    bench, due = management(delay=3, background=False), VERDICT_STEP + 3
+    ops = run(bench, learning(VERDICT_STEP, due + 1), verdict={"action": Action.RESTART, "forget": 1})
+    (token,) = tokens(ops)
+    assert token.only("now", "tree", "reset", "forget", "plant", "level", "leaf") == (due, 1, 1, 1, 1, 0, 0)
+    assert [op.tree for op in ops if op.now > due] == [0, 1]
+    assert bench.read("verdicts", 1) == {"action": Action.NONE, "forget": 0}
+
+
 @pytest.mark.parametrize(
     ("after_verdict", "tree", "expected"),
     [
-        (0, 2, ["split", "reset"]),
-        (1, 2, ["reset"]),
-        (3, 2, ["reset"]),
-        (4, 2, ["reset", "split"]),
+        (0, 1, ["split", "reset"]),
+        (1, 1, ["reset"]),
+        (3, 1, ["reset"]),
+        (4, 1, ["reset", "split"]),
         (1, 0, ["reset", "split"]),
     ],
 )
-def test_a_reset_overrides_or_cancels_the_splits_of_the_tree_it_ends(after_verdict, tree, expected):
+def test_a_restart_overrides_or_cancels_the_splits_of_the_tree_it_ends(after_verdict, tree, expected):
     jobs, splits = learning(VERDICT_STEP, VERDICT_STEP + 8), {VERDICT_STEP + after_verdict: tree}
-    ops = run(management(delay=3), jobs, splits=splits, verdict={"action": Action.RESTART})
+    ops = run(management(delay=3, background=False), jobs, splits=splits, verdict={"action": Action.RESTART})
     assert ["reset" if op.reset else "split" for op in ops if op.reset or op.branch] == expected
+
+
+@pytest.mark.parametrize(("action", "tree"), [(Action.START, 2), (Action.PROMOTE, 3)])
+def test_with_background_trees_a_verdict_cancels_no_split(action, tree):
+    bench, raised = management(delay=3), VERDICT_STEP + 1
+    bench.load("roles", 1, background=action == Action.PROMOTE)
+    ops = run(bench, learning(VERDICT_STEP, raised + 4), splits={raised: tree}, verdict={"action": action})
+    assert [op.only("now", "tree") for op in ops if op.branch] == [(raised + 3, tree)]

@@ -121,8 +121,8 @@ def test_memory_ignores_other_regions_but_obeys_a_clear():
     bench = Bench(RegionMemory(tiny(), "generators"))
     bench.load("generators", 1, word=11)
     bench.load("generators", 3, word=33)
-    bench.load("recency", 1, trust=1)
-    assert bench.read("recency", 1).trust == 0
+    bench.load("standing", 1, trust=1)
+    assert bench.read("standing", 1).trust == 0
     bench.pipe([{"access": {"clear": 1, "member": 1, "row": 1}}], [], 0)
     assert [bench.read("generators", tree).word for tree in range(4)] == [0, 11, 0, 0]
 
@@ -144,7 +144,7 @@ def test_table_writes_a_row_in_time_for_the_next_visit_and_refuses_to_be_later()
 
 def test_registers_are_on_the_state_bus():
     def build(self, m, p):
-        m.d.comb += self.last.eq(region_registers(self, m, "schedule", members=2)[-1].raised)
+        m.d.comb += self.last.eq(region_registers(self, m, "schedule")[-1].raised)
 
     bench = bench_of(build, StatefulBlock, last=8)
     for tree in range(4):

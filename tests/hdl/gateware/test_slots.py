@@ -5,12 +5,12 @@ import pytest
 from arf_hdl import constants as c
 from arf_hdl.gateware.layouts import ASSESSED
 from arf_hdl.gateware.training.slots import Slots
-from hdl.gateware.harness import BINARY, Bench, tiny
+from hdl.gateware.harness import BINARY, GRACE, Bench, tiny
 
 TREE, LEAF, RIVAL, NEIGHBOUR = 1, 3, 5, 2  # of two slots, the rival maps to the leaf's
 SLOT = 2 * TREE + LEAF % 2
 READY = {"taken": 2, "owner": LEAF // 2}
-ALMOST_DUE = READY | {"weight": c.FIRST_CHECKPOINT - 1}
+ALMOST_DUE = READY | {"weight": GRACE - 1}
 
 
 @pytest.fixture
@@ -73,7 +73,7 @@ def test_a_trial_names_its_leaf_and_includes_the_sample_that_began_it(bench):
     place = {"tree": TREE, "level": 2, "index": 3, "leaf": LEAF}
     assert trial.valid
     assert trial.candidate == place | {"raised": 7, "room": room, "choices": [1, 1]}
-    assert trial.evaluation == {"slot": SLOT, "present": 0b101, "weight": c.FIRST_CHECKPOINT + 1}
+    assert trial.evaluation == {"slot": SLOT, "present": 0b101, "weight": GRACE + 1}
 
 
 @pytest.mark.parametrize("delay", [0, 1, 4])
@@ -94,8 +94,9 @@ def test_another_slot_counts_during_a_trial_but_waits_for_its_own(bench):
     assert [(r.order.count, r.trial.valid) for r in results] == [(1, 0)] * delay + [(1, 1)]
 
 
-def test_trials_come_at_each_doubling_and_the_last_frees_the_slot():
-    bench, weight, checkpoint = Bench(Slots(tiny(delay=0))), 0, c.FIRST_CHECKPOINT
+@pytest.mark.parametrize("grace", [16, GRACE, c.LAST_CHECKPOINT])
+def test_trials_come_at_the_grace_and_each_doubling_and_the_last_frees_the_slot(grace):
+    bench, weight, checkpoint = Bench(Slots(tiny(delay=0, grace=grace))), 0, grace
     bench.load("slots", SLOT, **READY)
     for label in count():
         assert bench.read("slots", SLOT).only("taken", "weight") == (2, weight)

@@ -1,5 +1,5 @@
 from collections import deque
-from math import log2
+from math import ceil, floor, log, log2, sqrt
 from random import Random
 
 import pytest
@@ -7,7 +7,8 @@ import pytest
 from arf_hdl import constants as c
 from arf_hdl.gateware.parts.storage import READ_LATENCY
 from arf_hdl.gateware.split_engine import SplitEngine
-from hdl.gateware.harness import BINARY, MIXED, Bench, tiny
+from arf_hdl.spec import BinaryFeature
+from hdl.gateware.harness import BINARY, GRACE, Bench, tiny
 
 # A slot is `{label: counters}` for the classes present: the weight that passed each test, then the total.
 
@@ -26,18 +27,21 @@ def gain(slot, test):
     return c.GAIN_ONE * (weighted_entropy([row[-1] for row in slot.values()]) - remaining)
 
 
-def bound(weight):
-    return c.HOEFFDING_BOUNDS[weight >> c.BOUND_SHIFT]
+def bound(g, weight):
+    """Hoeffding's, at the tabled weight, and wider by half for each doubling of the groups' size."""
+    tabled, widening = weight - weight % 2**c.BOUND_SHIFT, 1 + floor(log2(min(g.group_sizes))) / 2
+    return ceil(c.GAIN_ONE * widening * sqrt(log(1 / g.spec.learner.split_delta) * tabled / 2))
 
 
-def margin(best, runner_up, weight):
+def margin(g, best, runner_up, weight):
     """The rule for splitting, as how far it is exceeded: a clear lead, or a gain that is enough alone."""
-    enough = bound(weight) if weight >= c.LAST_CHECKPOINT else 5 * bound(weight) // 2
-    return max(best - runner_up - bound(weight), best - enough)
+    lead = bound(g, weight)
+    enough = lead if weight >= c.LAST_CHECKPOINT else 5 * lead // 2
+    return max(best - runner_up - lead, best - enough)
 
 
 def random_slot(rng, g):
-    weight = rng.choice([c.FIRST_CHECKPOINT, c.LAST_CHECKPOINT // 2, c.LAST_CHECKPOINT, c.MAX_SLOT_WEIGHT])
+    weight = rng.choice([GRACE, c.LAST_CHECKPOINT // 2, c.LAST_CHECKPOINT, c.MAX_SLOT_WEIGHT])
     labels = sorted(rng.sample(range(g.classes), rng.randint(2, g.classes)))
     spreads, total = [rng.uniform(0, 0.7) for _ in range(g.tests)], -(-weight // len(labels))
     totals = [total] * (len(labels) - 1) + [weight - total * (len(labels) - 1)]
@@ -102,12 +106,17 @@ def chosen_test(g, split):
 
 
 @pytest.mark.parametrize(
-    ("features", "tests", "split_width", "free"),
-    [(MIXED, 4, 4, 1.0), (MIXED, 16, 4, 0.5), (BINARY, 4, 2, 0.5)],
-    ids=["one pass", "last pass half full", "binary"],
+    ("settings", "free"),
+    [
+        ({"tests": 4, "split_width": 4}, 1.0),
+        ({"tests": 16, "split_width": 4}, 0.5),
+        ({"tests": 6, "split_width": 2, "split_delta": 0.001}, 1.0),
+        ({"features": BINARY, "tests": 4, "split_width": 2}, 0.5),
+    ],
+    ids=["one pass", "last pass half full", "three groups and a strict bound", "binary"],
 )
-def test_decisions_agree_with_floating_point_information_gain(features, tests, split_width, free):
-    bench = Bench(SplitEngine(tiny(features=features, tests=tests, split_width=split_width, classes=4)))
+def test_decisions_agree_with_floating_point_information_gain(settings, free):
+    bench = Bench(SplitEngine(tiny(classes=4, **settings)))
     g, rng, verdicts = bench.dut.geometry, Random(1), set()
     for _ in range(12):
         slots = [random_slot(rng, g) for _ in range(g.lane_trees)]
@@ -117,7 +126,7 @@ def test_decisions_agree_with_floating_point_information_gain(features, tests, s
             gains = [gain(slot, test) for test in range(g.tests)]
             by_feature = [max(gains[n : n + g.group_tests]) for n in range(0, g.tests, g.group_tests)]
             runner_up, best = sorted(by_feature)[-2:]
-            excess = margin(best, runner_up, sum(row[-1] for row in slot.values()))
+            excess = margin(g, best, runner_up, sum(row[-1] for row in slot.values()))
             if abs(excess) > rounding:
                 assert (tree in splits) == (excess > 0), slot
                 verdicts.add(tree in splits)
@@ -139,7 +148,8 @@ def test_a_split_says_where_it_goes_and_the_first_of_equal_tests_wins():
 
 
 def test_the_runner_up_is_another_feature_and_not_another_threshold():
-    half = c.LAST_CHECKPOINT // 4
+    bench, half = Bench(SplitEngine(tiny())), c.LAST_CHECKPOINT // 4
+    g = bench.dut.geometry
 
     def slot(passed, tests):
         rows = {0: passed, 1: half - passed}
@@ -147,8 +157,18 @@ def test_the_runner_up_is_another_feature_and_not_another_threshold():
 
     def only_a_lead_will_do(passed):
         best = gain(slot(passed, [0]), 0)
-        return min(margin(best, 0, 2 * half), -margin(best, best, 2 * half))
+        return min(margin(g, best, 0, 2 * half), -margin(g, best, best, 2 * half))
 
     passed = max(range(half), key=only_a_lead_will_do)
     slots = [slot(passed, tests) for tests in ([0, 1], [1, 2], [2, 3], [0, 3])]
-    assert list(decide(Bench(SplitEngine(tiny())), slots)) == [0, 2]
+    assert list(decide(bench, slots)) == [0, 2]
+
+
+def test_a_leaf_that_sees_fewer_of_the_features_needs_more_gain():
+    half = c.LAST_CHECKPOINT // 2
+    splits = []
+    for features in (2, 4, 8):
+        bits = tuple(BinaryFeature(name=f"bit{n}") for n in range(features))
+        slots = [{0: [passed, 0, half], 1: [half - passed, 0, half]} for passed in (46, 42, 38, 33)]
+        splits.append(list(decide(Bench(SplitEngine(tiny(features=bits, tests=2))), slots)))
+    assert splits == [[1, 2, 3], [2, 3], [3]]

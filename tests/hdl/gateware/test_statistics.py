@@ -9,9 +9,12 @@ from hdl.gateware.harness import BINARY, MIXED, Bench, goes_left, random_codes, 
 SLOT = 5
 
 
-@pytest.mark.parametrize(("features", "choices"), [(MIXED, [0, 0]), (MIXED, [2, 1]), (BINARY, [0, 0, 0])])
-def test_counters_hold_the_weight_of_each_class_that_passed_each_test(features, choices):
-    layouts, rng = tiny(features=features), Random(0)
+@pytest.mark.parametrize(
+    ("features", "tests", "choices"),
+    [(MIXED, 4, [0, 0]), (MIXED, 4, [2, 1]), (MIXED, 6, [1, 0, 0]), (BINARY, 4, [0, 0, 0])],
+)
+def test_counters_hold_the_weight_of_each_class_that_passed_each_test(features, tests, choices):
+    layouts, rng = tiny(features=features, tests=tests), Random(0)
     bench, g = Bench(Statistics(layouts)), layouts.geometry
     rows = range(SLOT * g.classes, (SLOT + 1) * g.classes)
     for row in rows:
@@ -23,13 +26,13 @@ def test_counters_hold_the_weight_of_each_class_that_passed_each_test(features, 
 
     sources = [random_codes(rng, layouts) for _ in range(g.group_tests)]
     chosen = [group[choice] for group, choice in zip(g.group_features, choices, strict=True)]
-    tests = [(feature, codes[feature]) for feature in chosen for codes in sources]
+    candidates = [(feature, codes[feature]) for feature in chosen for codes in sources]
     items, expected = [item(codes, take=1 << n) for n, codes in enumerate(sources)], {}
     for codes in sources + [random_codes(rng, layouts) for _ in range(40)]:
         label, weight = rng.randrange(g.classes), rng.randrange(1, 8)
         items.append(item(codes, label, count=1, weight=weight, present=label in expected))
         items.append(item(codes, label, weight=weight))  # not to be counted
-        passed = [goes_left(layouts, feature, codes, threshold) for feature, threshold in tests]
+        passed = [goes_left(layouts, feature, codes, threshold) for feature, threshold in candidates]
         counters = expected.setdefault(label, [0] * (g.tests + 1))
         counters[:] = [n + weight * hit for n, hit in zip(counters, [*passed, True], strict=True)]
     bench.pipe(items, [], 0)
@@ -39,7 +42,7 @@ def test_counters_hold_the_weight_of_each_class_that_passed_each_test(features, 
     bench.set(spare.thresholds.address, SLOT)
     bench.set(spare.counters.address, rows[1])
     bench.tick(READ_LATENCY)
-    assert bench.get(spare.thresholds.row) == [threshold for _, threshold in tests]
+    assert bench.get(spare.thresholds.row) == [threshold for _, threshold in candidates]
     assert bench.get(spare.counters.row) == expected[1]
 
 

@@ -4,13 +4,13 @@ from arf_hdl import constants as c
 from arf_hdl.gateware.layouts import ASSESSED
 from arf_hdl.gateware.parts.pipeline import REVISIT
 from arf_hdl.gateware.training import TrainingEngine
-from hdl.gateware.harness import BINARY, Bench, random_codes, tiny
+from hdl.gateware.harness import BINARY, POISSON_MEAN, Bench, random_codes, tiny
 
 
 def test_a_root_asks_to_split_on_the_feature_that_decides_the_label():
     layouts, rng = tiny(features=BINARY), Random(0)
     bench = Bench(TrainingEngine(layouts))
-    for clock in range(REVISIT * 2 * c.LAST_CHECKPOINT // c.POISSON_MEAN):
+    for clock in range(REVISIT * 2 * c.LAST_CHECKPOINT // round(POISSON_MEAN)):
         now, step = divmod(clock, REVISIT)
         bench.drive(op=0, missed=clock >= ASSESSED and step == ASSESSED % REVISIT)
         if step == 0:

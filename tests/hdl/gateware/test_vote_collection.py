@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from arf_hdl.constants import CERTAIN
+from arf_hdl.constants import FULL_VOTE
 from arf_hdl.gateware.vote_collection import VoteCollection
 from hdl.gateware.harness import Bench, tiny
 
@@ -31,7 +31,7 @@ def test_results_are_the_sums_in_order_through_back_pressure(lanes, classes, que
     rng, samples, expected = Random(0), [], []
     for tag in range(50):
         # Few values, so that ties and the greatest sum both come up.
-        votes = [rng.choices([0, 2 * CERTAIN], [1, 2], k=classes) for _ in range(lanes)]
+        votes = [rng.choices([0, 2 * FULL_VOTE], [1, 2], k=classes) for _ in range(lanes)]
         scores, kept = list(map(sum, zip(*votes, strict=True))), {"tag": tag, "last": rng.getrandbits(1)}
         samples.append((kept | {"predict": tag % 5 != 0}, votes))
         if tag % 5:
