@@ -3,11 +3,14 @@
 from hashlib import sha256
 from pathlib import Path
 
+_PACKAGE = Path(__file__).parent
+GATEWARE = _PACKAGE / "gateware"
+
 
 def source_digest(*folders: Path) -> str:
-    """A hash of this package's Python files, and of those under `folders`."""
+    """A hash of the Python files under `folders`, and of this package's outside its gateware."""
+    shared = [path for path in sorted(_PACKAGE.rglob("*.py")) if not path.is_relative_to(GATEWARE)]
     digest = sha256()
-    for folder in (Path(__file__).parent, *folders):
-        for path in sorted(folder.rglob("*.py")):
-            digest.update(path.read_bytes())
+    for path in (*shared, *(path for folder in folders for path in sorted(folder.rglob("*.py")))):
+        digest.update(path.read_bytes())
     return digest.hexdigest()

@@ -15,7 +15,7 @@ from arf_fpga.benchmark.jobs import Result
 from arf_fpga.encoding import UNLABELLED, Encoder
 from arf_fpga.evaluation import Evaluation
 from arf_fpga.scheduling import Scheduler
-from arf_hdl.digest import source_digest
+from arf_hdl.digest import GATEWARE, source_digest
 from arf_hdl.spec import Hardware, Learner
 
 
@@ -58,6 +58,6 @@ class ForestRun:
 def _source_digests(backend: str) -> list[str]:
     """Of the code between the data and the figures, so that rewording a table repeats no run."""
     host, simulation, here = Path(arf_fpga.__file__).parent, Path(arf_sim.__file__).parent, Path(__file__)
-    engine = simulation / "model" if backend == "model" else simulation
+    engine = [simulation / "model"] if backend == "model" else [simulation, GATEWARE]
     files = [*sorted(host.glob("*.py")), here, here.with_name("datasets.py")]
-    return [source_digest(engine, host / "data", host / "streams"), *map(file_digest, files)]
+    return [source_digest(*engine, host / "data", host / "streams"), *map(file_digest, files)]
