@@ -251,7 +251,6 @@ def _regions(g: Geometry) -> list[Region]:
             fell=flag,
             warned=flag,
             confirmed=flag,
-            reported=flag,
             calm=range(c.CALM_BLOCKS),
             duel=range(-c.DUEL_LIMIT, c.DUEL_LIMIT) if g.sides == 2 else range(1),
         ),

@@ -25,7 +25,7 @@ def run_flip(model, random, rows, flipped):
 
 def alarmed_members(model):
     alarms = model.state.alarms
-    flags = alarms["warned"] | alarms["confirmed"] | alarms["reported"] | model.state.roles["background"]
+    flags = alarms["warned"] | alarms["confirmed"] | model.state.roles["background"]
     return np.flatnonzero(flags).tolist()
 
 
@@ -60,7 +60,7 @@ def test_accuracy_recovers_from_a_label_flip_and_drifts_stop_being_reported(seed
     assert model.drift_counts() == counts
 
 
-@pytest.mark.parametrize("background", [False])
+@either_way
 def test_no_alarm_outlasts_a_label_flip_by_5000_rows(background):
     for seed in range(3):
         random, model = np.random.default_rng(seed), make_model(seed=seed, background=background)
@@ -69,7 +69,7 @@ def test_no_alarm_outlasts_a_label_flip_by_5000_rows(background):
         assert alarmed_members(model) == []
 
 
-@pytest.mark.parametrize("background", [False])
+@either_way
 @pytest.mark.parametrize("label", [another_feature, flip_and_back])
 def test_a_tree_reports_each_change_once(label, background):
     drifts = np.array([drifts_in_three_segments(seed, background, label) for seed in range(20)])

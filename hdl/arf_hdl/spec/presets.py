@@ -17,6 +17,7 @@ _LARGE = {
     "leaves": 2048,
     "slots": 64,
     "delay": 16,
+    "queue": 64,
 }
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},

@@ -99,8 +99,7 @@ def _judge(settings: Settings, alarm: Record, current: int, verdict: Record) -> 
     alarm.duel >>= 1
 
     # One change counts as one drift, whether ADWIN or the duel is first to be sure of it.
-    alarm.drifts = (alarm.drifts + (drifted & ~alarm.reported | replaced & ~alarm.confirmed)) % 2**32
-    alarm.reported = rose & (alarm.reported | drifted)
+    alarm.drifts = (alarm.drifts + (drifted | replaced & ~alarm.confirmed)) % 2**32
 
     action = Action.NONE
     if replaced:
@@ -118,4 +117,4 @@ def _judge(settings: Settings, alarm: Record, current: int, verdict: Record) -> 
             action = Action.DROP
             alarm.warned = alarm.confirmed = alarm.calm = 0
     verdict.action = action.value
-    verdict.forget = replaced | fell
+    verdict.forget = drifted | replaced | fell

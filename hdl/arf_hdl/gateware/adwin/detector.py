@@ -77,17 +77,12 @@ class Adwin(StatefulBlock):
         replaced = won if background else confirmed
 
         new, verdict = Signal.like(alarm, name="judged"), Signal(self.layouts.row("verdicts"))
-        kept = {
-            "confirmed": confirmed,
-            "reported": rose & (alarm.reported | drifted),
-            "duel": alarm.duel >> 1,
-        }
         m.d.comb += [
-            new.eq(replace(alarm, rose=0, fell=0, drifted=0, **kept)),
-            verdict.forget.eq(replaced | fell),
+            new.eq(replace(alarm, rose=0, fell=0, drifted=0, confirmed=confirmed, duel=alarm.duel >> 1)),
+            verdict.forget.eq(drifted | replaced | fell),
         ]
         # One change counts as one drift, whether ADWIN or the duel is first to be sure of it.
-        with m.If(drifted & ~alarm.reported | replaced & ~confirmed):
+        with m.If(drifted | replaced & ~confirmed):
             m.d.comb += new.drifts.eq(alarm.drifts + 1)
 
         episode = Cat(new.warned, new.confirmed, new.calm)
