@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup test demo
+.PHONY: setup test test-slow demo
 
 setup: .venv/.installed
 
@@ -18,6 +18,9 @@ test: setup
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/pytest -n 2
+
+test-slow: setup
+	$(BIN)/pytest -m slow
 
 demo: setup
 	$(BIN)/arf-fpga generate agrawal-abrupt-2 -o build/demo

@@ -128,7 +128,7 @@ LAST_CALM = c.CALM_BLOCKS - 1
 CURRENT = {"primed": 1}
 DRIFT = {"rose": 1, "drifted": 1}
 CONFIRMED = {"warned": 1, "confirmed": 1}
-COUNTED = {"drifts": 1, "reported": 1}
+COUNTED = {"drifts": 1}
 NARROW, CLEAR = c.DUEL_AFTER_DRIFT, c.DUEL_AFTER_WARNING
 
 
@@ -163,7 +163,7 @@ def without_background():
         (CONFIRMED | {"calm": LAST_CALM}, Action.DROP, 0, {}),
         ({"fell": 1}, Action.NONE, 1, {}),
         # What an earlier background tree won does not count for the next.
-        (DRIFT | {"duel": CLEAR + 1}, Action.START, 0, CONFIRMED | COUNTED | {"warnings": 1}),
+        (DRIFT | {"duel": CLEAR + 1}, Action.START, 1, CONFIRMED | COUNTED | {"warnings": 1}),
     ],
 )
 def test_verdicts_with_background_trees(with_background, alarm, action, forget, after):
@@ -200,7 +200,8 @@ def test_a_background_tree_is_promoted_only_beyond_its_margin(
     with_background, alarm, margin, waiting, promoted
 ):
     for duel in (-c.DUEL_LIMIT, margin):
-        assert judge(with_background, **alarm, duel=duel) == (Action.NONE, 0, waiting | {"duel": duel // 2})
+        expected = Action.NONE, alarm.get("drifted", 0), waiting | {"duel": duel // 2}
+        assert judge(with_background, **alarm, duel=duel) == expected
     for duel in (margin + 1, c.DUEL_LIMIT - 1):
         assert judge(with_background, **alarm, duel=duel) == (
             Action.PROMOTE,
@@ -209,12 +210,12 @@ def test_a_background_tree_is_promoted_only_beyond_its_margin(
         )
 
 
-def test_a_drift_is_counted_again_only_after_a_block_with_no_warning(with_background):
+def test_a_drift_that_is_counted_empties_the_window_that_showed_it(with_background):
     alarm, counts = {}, []
-    for found in (DRIFT, DRIFT, {"rose": 1}, DRIFT, {}, DRIFT):
-        *_, alarm = judge(with_background, **alarm | found)
-        counts.append(alarm["drifts"])
-    assert counts == [1, 1, 1, 1, 1, 2]
+    for found in (DRIFT, {"rose": 1}, {}, DRIFT):
+        _, forget, alarm = judge(with_background, **alarm | found)
+        counts.append((alarm["drifts"], forget))
+    assert counts == [(1, 1), (1, 0), (1, 0), (2, 1)]
 
 
 @pytest.mark.parametrize(
@@ -250,7 +251,7 @@ def test_the_duel_counts_the_errors_that_the_background_tree_saves(
 @pytest.mark.parametrize(
     ("background", "before", "after", "verdict"),
     [
-        (True, 0, c.BLOCK, (Action.START, 0)),
+        (True, 0, c.BLOCK, (Action.START, 1)),
         (False, 0, c.BLOCK, (Action.RESTART, 1)),
         (True, c.BLOCK, 0, (Action.NONE, 1)),
     ],
