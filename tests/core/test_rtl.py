@@ -26,7 +26,9 @@ def check(spec, samples, pieces=4):
     return model, rtl
 
 
-@pytest.mark.parametrize(("lanes", "split_width"), [(1, 2), (3, 8), (10, 4)])
+@pytest.mark.parametrize(
+    ("lanes", "split_width"), [(1, 2), (3, 8), pytest.param(10, 4, marks=pytest.mark.slow)]
+)
 def test_lanes_change_nothing(lanes, split_width):
     check(small_spec(trees=10, lanes=lanes, split_width=split_width), drifting_stream(10000))
 

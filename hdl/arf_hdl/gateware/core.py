@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import Any
 
-from amaranth import Cat, ClockDomain, ClockSignal, DomainRenamer, Module, ResetSignal, Signal
+from amaranth import Cat, ClockDomain, ClockSignal, DomainRenamer, Module, Mux, ResetSignal, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -53,6 +53,13 @@ class ForestCore(Block):
 
         forest = _Forest(self.layouts, self._lane)
         m.submodules.forest = DomainRenamer("flushed")(forest)
+        m.d.comb += [
+            forest.samples.payload.eq(self.samples.payload),
+            forest.state_requests.payload.eq(self.state_requests.payload),
+            # An empty queue shows whatever its memory held at power-up.
+            self.results.payload.eq(Mux(forest.results.valid, forest.results.payload, 0)),
+            self.state_replies.payload.eq(Mux(forest.state_replies.valid, forest.state_replies.payload, 0)),
+        ]
         for source, sink in (
             (self.samples, forest.samples),
             (forest.results, self.results),
@@ -60,7 +67,6 @@ class ForestCore(Block):
             (forest.state_replies, self.state_replies),
         ):
             m.d.comb += [
-                sink.payload.eq(source.payload),
                 sink.valid.eq(source.valid & ~flushing),
                 source.ready.eq(sink.ready & ~flushing),
             ]

@@ -35,8 +35,8 @@ def _obey_verdict(settings: Settings, state: State, member: int) -> None:
         _reset(settings, state, first_tree + 1 - roles.side)
         roles.background = 1
     elif verdict.action == Action.DROP.value:
+        events[Event.EXPIRY.value] += roles.background
         roles.background = 0
-        events[Event.EXPIRY.value] += 1
     elif verdict.action == Action.PROMOTE.value:
         roles.side, roles.background = 1 - roles.side, 0
         events[Event.PROMOTION.value] += 1
