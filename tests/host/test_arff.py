@@ -26,8 +26,9 @@ def test_declarations_set_kinds_and_orders(read):
     [
         "\n1.5,red,on,z,\n0,'dark blue',off,a,\n?,'?',on,z,\n2,?,off,?,\n",
         "{0 1.5}\n{1 'dark blue', 2 off, 3 a}\n% between rows\n{0 ?, 1 '?'}\n2,?,off,?\n",
+        "1.5,red,on,z % it's 5%\n0,'dark blue',off,a\t%\n{0 ?, 1 '?'} % sparse\n2,?,off,?, % last\n",
     ],
-    ids=["as MOA writes it", "sparse"],
+    ids=["as MOA writes it", "sparse", "comments"],
 )
 def test_other_forms_read_the_same(read, rows):
     assert read(HEADER + rows) == read(DENSE)
@@ -48,9 +49,16 @@ def test_strings_and_dates_are_categories(read):
         (DENSE + "big,red,on,z\n", "line 12: Invalid numerical value"),
         (DENSE.replace("{on,off}", "{" + "value," * 60), "line 5: Bad @ATTRIBUTE type"),
         (HEADER.replace("@data\n", ""), "line 6"),
+        (DENSE.replace("{on,off}", "{}"), "line 5: the attribute declares no values"),
+        (DENSE + "1,red,on,5% off\n", "line 12: [^%]*% off"),
     ],
-    ids=["short", "undeclared", "percent", "word", "open brace", "no data"],
+    ids=["short", "undeclared", "percent", "word", "open brace", "no data", "no values", "one percent sign"],
 )
 def test_errors_name_the_line(read, content, message):
     with pytest.raises(ArfError, match=message):
         read(content)
+
+
+def test_a_quoted_percent_sign_is_no_comment(read):
+    spec, _, _ = read("@relation r\n@attribute s string\n@attribute y {a,b}\n@data\n'5 % off',a % sale\n")
+    assert spec.features[0].values == ("5 % off",)

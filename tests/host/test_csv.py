@@ -26,6 +26,9 @@ FORMS = {
     "no last line end": CLEAN.rstrip(),
     "spaces": CLEAN.replace(",", " , "),
     "quotes": "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.splitlines()),
+    "spaces before quotes": CLEAN.replace(",red,", ',  "red",').replace(",no", ',   "no"'),
+    "tabs before quotes": CLEAN.replace("-2,blue", '-2,\t"blue"'),
+    "empty quoted rows": CLEAN + '"","",""\n',
     "empty rows": CLEAN.replace("no\n", "no\n\n,,\n  \n"),
     "title": "Sizes\n\n" + CLEAN,
     "padded title": "Sizes,,\n" + CLEAN,
@@ -98,6 +101,8 @@ def test_digits_with_underscores_are_categories(read):
         ("1 2 a\n3 4 b\n", "separated by commas"),
         ("x,y\n", "has no rows"),
         ("\n", "is empty"),
+        ('"",""\n"",""\n', "is empty"),
+        ("1,0,\n2,1,\n3,0,\n", "the label 'column2' has no values"),
     ],
     ids=lambda value: value[-24:] if isinstance(value, str) else "bytes",
 )
@@ -114,3 +119,24 @@ def test_a_replayed_file_is_parsed_again_only_for_spellings(write, small_blocks)
         path.unlink()
         assert [(block.columns["x"].tolist(), block.places) for block in source.blocks({"y"})] == first
         assert (len(first), source.count_rows()) == (3, 250)
+
+
+def test_numbered_columns_after_an_index_are_asked_about(read):
+    text = ",0,1\n0,0.5,1\n1,0.7,0\n2,0.1,1\n"
+    with pytest.raises(ArfError, match="--header or --no-header"):
+        read(text)
+    spec, _, labels = read(text, header=True)
+    assert read(text, spec=spec)[2] == labels == [1, 0, 1]
+
+
+def test_spaces_inside_quotes_stay(read):
+    assert read('x,y\n  "a,  ""b""",p\n  "c\nd",q\n')[0].features[0].values == ('a,  "b"', "c\nd")
+
+
+@pytest.mark.parametrize("header", ["", "x,z,\n"])
+def test_an_unnamed_column_may_start_blank(read, header):
+    assert read(header + "7,3,\n" * 250 + "1,2,a\n3,4,b\n")[2] == [-1] * 250 + [0, 1]
+
+
+def test_an_empty_last_column_can_be_ignored(read):
+    assert read(BODY.replace("\n", ",\n"), ignore=-1)[1:] == read(BODY)[1:]

@@ -20,6 +20,8 @@ _RESPELLINGS = [
     (r"^(@attribute .+\s)integer$", r"\1numeric"),  # or fractions would be cut off
     (r"^(@attribute (?:'.*?'|\".*?\"|[^\s'\"]+)\s+)date\b.*", r"\1string"),
 ]
+# Quoted text, to be kept, or else a comment after a row.
+_ROW_COMMENT = re.compile(r"""('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")|\s%.*""")
 
 
 def is_arff(file: TextFile) -> bool:
@@ -52,6 +54,12 @@ class _Parser:
                 # liac-arff takes exponential time to refuse this.
                 if re.search(r"\s\{.*,", text) and not text.endswith("}"):
                     raise arff.BadAttributeType
+                if re.search(r"\{\s*\}$", text):
+                    raise self._file.error(
+                        number, "the attribute declares no values; list them in the braces"
+                    )
+            elif "%" in text:
+                text = _ROW_COMMENT.sub(r"\1", text).rstrip()
             yield text.removesuffix(",")  # MOA ends each row with a comma
 
     @contextmanager
@@ -64,6 +72,8 @@ class _Parser:
             ) from None
         except arff.ArffException as error:
             problem = re.sub(r",? (at|in) line %d", "", error.message)
+            if isinstance(error, arff.BadLayout):  # the only one that escapes its message for formatting
+                problem = problem.replace("%%", "%")
             raise self._file.error(self._line, problem) from None
         except ValueError as error:
             if type(error) is not ValueError:

@@ -5,9 +5,10 @@ duckdb's own sniffer is not used: to make a damaged file consistent, it drops ro
 
 import csv
 import logging
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from math import isnan
 from typing import NamedTuple
 
@@ -31,14 +32,18 @@ class Layout(NamedTuple):
 def records(file: TextFile, delimiter: str) -> Iterator[Line]:
     """Each row that is not empty, with the number of its first line."""
     lines = file.lines()
-    padding = f" \t\n{delimiter}"
+    padding = f' \t\n{delimiter}"'
+    edge, blanks = re.escape(delimiter), " \t".replace(delimiter, "")
+    quoted_cell = re.compile(rf'(^|{edge})[{blanks}]*("(?:[^"]|"")*+")')
     for number, line in lines:
         if '"' in line and line.count('"') % 2:
             try:
                 line = _with_continuation(line, lines, delimiter)
             except csv.Error:
                 raise file.error(number, "a quoted cell is not closed properly") from None
-        if line.lstrip(padding):
+        if '"' in line and any(f'{blank}"' in line for blank in blanks):
+            line = quoted_cell.sub(r"\1\2", line)  # or duckdb would keep the quotes as text
+        if line.lstrip(padding) or ('"' in line and any(split(file, (number, line), delimiter))):
             yield number, line
 
 
@@ -51,7 +56,7 @@ def _with_continuation(first: str, lines: Iterator[Line], delimiter: str) -> str
             taken.append(line)
             yield line
 
-    next(csv.reader(feed(), delimiter=delimiter, strict=True))
+    next(csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True))
     return "".join(taken)
 
 
@@ -85,14 +90,27 @@ def find_layout(file: TextFile, header: bool | None, known_names: Collection[str
     elif row_names:
         log.warning("%s: the header is one name short; skipped the first column as row names", file.name)
 
-    table = [row for _, row in rows[start:]]
+    # Without a header an empty column stays, since it may be the label's.
+    skipped = int(header and row_names)
+    unnamed = {index for index, name in enumerate(first, skipped) if header and not name}
+    empty = _empty_columns(file, delimiter, line + header, unnamed)
     names: list[str | None] = [
-        name or (default_name(index) if any(_column(table, index)) or not header else None)
-        for index, name in enumerate(first)
+        None if index + skipped in empty else name or default_name(index) for index, name in enumerate(first)
     ]
-    while not any(_column(table, len(names) - 1)):  # a delimiter at the end of every row
+    while names and names[-1] is None:  # a delimiter at the end of every row
         names.pop()
-    return Layout(delimiter, line + header, [None] * (header and row_names) + names)
+    return Layout(delimiter, line + header, [None] * skipped + names)
+
+
+def _empty_columns(file: TextFile, delimiter: str, first_line: int, candidates: set[int]) -> set[int]:
+    for record in records(file, delimiter):
+        if not candidates:
+            break
+        if record[0] >= first_line:
+            candidates = candidates - {
+                index for index, cell in enumerate(split(file, record, delimiter)) if cell
+            }
+    return candidates
 
 
 def _agreeing_lines(file: TextFile, delimiter: str) -> int:
@@ -109,6 +127,14 @@ def _column(rows: Sequence[Sequence[str]], index: int) -> list[str]:
     return [row[index] for row in rows if index < len(row)]
 
 
+def _could_number_columns(row: Sequence[str]) -> bool:
+    """As pandas does: from 0, or in rising order after the blank above its index."""
+    if row[0]:
+        return row == [str(index) for index in range(len(row))]
+    numbers = [number for cell in row[1:] if (number := to_number(cell)) is not None]
+    return len(numbers) == len(row) - 1 and all(left < right for left, right in pairwise(numbers))
+
+
 def _is_header(
     first: Sequence[str], body: Sequence[Sequence[str]], known_names: Collection[str]
 ) -> bool | None:
@@ -116,7 +142,7 @@ def _is_header(
         return True
     if any(default_name(index) in known_names for index in range(len(first))):
         return False
-    if first == [str(index) for index in range(len(first))]:  # pandas names columns so
+    if _could_number_columns(first):
         return None
     words = {index: _column(body, index) for index, cell in enumerate(first) if to_number(cell) is None}
     if not words:

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TextIO, TypeVar
 
 from arf_hdl.errors import ArfError
 
@@ -13,16 +13,21 @@ T = TypeVar("T")
 Line = tuple[int, str]
 
 
+def open_text(path: Path, mode: str, **options: Any) -> TextIO:
+    """Compressed if the name ends in .gz."""
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    return opener(path, f"{mode}t", **options)
+
+
 class TextFile(NamedTuple):
     path: Path
     name: str  # what messages call it
 
     def lines(self) -> Iterator[Line]:
-        opener = gzip.open if self.path.suffix.lower() == ".gz" else open
         number = 0
         try:
             # Bad bytes are let through the decoder, which reads ahead, to be met on their own line.
-            with opener(self.path, "rt", encoding="utf-8-sig", errors="surrogateescape") as file:
+            with open_text(self.path, "r", encoding="utf-8-sig", errors="surrogateescape") as file:
                 for number, line in enumerate(file, 1):
                     if not line.isascii():
                         line.encode()
