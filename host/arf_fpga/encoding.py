@@ -8,7 +8,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arf_fpga.data.cells import Cells, Distinct, as_distinct, clean, to_number, to_text
+from arf_fpga.data.cells import (
+    Cells,
+    Distinct,
+    as_distinct,
+    clean,
+    holds_many,
+    may_be_class,
+    not_single,
+    to_number,
+    to_text,
+    to_truth,
+)
 from arf_fpga.data.source import Source, abridge
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import (
@@ -43,36 +54,54 @@ def _number(value: Any) -> float:
 
 
 class _Categories:
-    """Finds a value among categories: by its spelling, or else as a number, so that 1.0 is 1."""
+    """Finds a value among categories: by its spelling, or else by its meaning, so that 1.0 is 1.
 
-    def __init__(self, values: Sequence[str], *, first: int, missing: int, refusal: str | None) -> None:
-        self._values, self._missing, self._refusal = values, missing, refusal
+    An unknown value is an error that ends in `refusal`; without one it is missing.
+    """
+
+    def __init__(
+        self, name: str, values: Sequence[str], *, first: int, missing: int, refusal: str | None
+    ) -> None:
+        self._name, self._values, self._missing, self._refusal = name, values, missing, refusal
         self._by_text = {text: code for code, text in enumerate(values, first)}
+        truths = {to_truth(text): code for text, code in self._by_text.items()}
+        self._by_truth = {truth: code for truth, code in truths.items() if truth is not None}
         numbers = {to_number(text): code for text, code in self._by_text.items()}
         self._by_number = {
             number: code for number, code in numbers.items() if number is not None and number == number
         }
         self.needs_spelling = len(self._by_number) < len(values)
+        self._has_noted = False
 
     def __call__(self, value: Any) -> int:
         if value is None:
             return self._missing
         if (code := self._by_text.get(to_text(value))) is not None:
             return code
-        number = to_number(value)
+        if (truth := to_truth(value)) in self._by_truth:
+            return self._by_truth[truth]
+        number = to_number(value) if truth is None else float(truth)
         if number in self._by_number:
             return self._by_number[number]
-        if number != number or self._refusal is None:
+        is_mark, is_label = number != number, self._missing == UNLABELLED
+        if is_mark and not is_label:
             return self._missing
-        raise _BadValue(f"{to_text(value)!r} is not among {abridge(self._values)}; {self._refusal}")
+        problem = f"{to_text(value)!r} is not among {abridge(self._values)}"
+        if self._refusal and (not is_mark or may_be_class(value)):
+            raise _BadValue(f"{problem}; {self._refusal}")
+        if not self._has_noted:
+            self._has_noted = True
+            log.warning("column %r: %s; it and any like it are read as missing", self._name, problem)
+        return self._missing
 
 
 def _reader(feature: Feature) -> Callable[[Any], float]:
     """From a value to a category's code, or to a number that is still to be coded."""
     if isinstance(feature, BinaryFeature):
-        return _Categories(feature.values, first=0, missing=0, refusal="make it nominal in the specification")
+        refusal = "make it nominal in the specification"
+        return _Categories(feature.name, feature.values, first=0, missing=0, refusal=refusal)
     if isinstance(feature, NominalFeature):
-        return _Categories(feature.values, first=1, missing=0, refusal=None)
+        return _Categories(feature.name, feature.values, first=1, missing=0, refusal=None)
     return _number
 
 
@@ -82,6 +111,7 @@ class Encoder:
         self._label = spec.label.name
         self._readers = {feature.name: _reader(feature) for feature in spec.features}
         self._read_label = _Categories(
+            spec.label.name,
             spec.label.classes,
             first=0,
             missing=UNLABELLED,
@@ -162,6 +192,8 @@ def _locate(source: Source, places: Sequence[int], row: int) -> str:
 
 def _read_cell(name: str, read: Callable[[Any], float], cell: Any) -> float:
     try:
+        if holds_many(type(cell)):
+            raise _BadValue(not_single(cell))
         return read(clean(cell))
     except _BadValue as problem:
         raise ArfError(f"column {name!r}: {problem}") from None

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arf_fpga.backends import open_backend
-from arf_fpga.data.cells import cleaned, to_number, to_text
-from arf_fpga.data.memory import MemoryTable, as_column, column_name, columns_of, default_names
+from arf_fpga.data.cells import cleaned, to_number, to_text, to_truth
+from arf_fpga.data.memory import MemoryTable, as_column, cells_of, columns_of, default_names
 from arf_fpga.encoding import UNLABELLED, Encoder
 from arf_fpga.scheduling import MOST_OUTSTANDING_LABELS, Scheduler
 from arf_hdl.errors import ArfError
@@ -29,19 +29,24 @@ class Forest:
     def __init__(
         self, spec: Spec, backend: str = "model", *, label_delay: int = 0, recency: bool = True
     ) -> None:
+        if not isinstance(spec, Spec):
+            raise ArfError(
+                f"a forest needs a Spec, not a {type(spec).__name__}; get one from infer_spec or Spec.load"
+            )
         self.spec = spec
         self._encoder = Encoder(spec)
         self._scheduler = Scheduler(label_delay, recency=recency)
         self.backend = open_backend(backend, spec)
         self.classes = _as_values(spec.label.classes)  # until the user's own labels are seen
-        self._label_type: type | None = None
+        self._has_seen_label = False
         self._predictions_since_label = 0
 
     def test_then_train(self, X: Any, y: Any) -> NDArray[Any]:
         """Predict each row and then learn it, unless its label is missing. Return the predictions."""
-        label, labels = self.spec.label.name, as_column(y)
+        label, labels = self.spec.label.name, as_column(y, "y")
         columns = columns_of(X, self._names_by_position, optional=self._encoder.names)
         table = MemoryTable([*(column for column in columns if column[0] != label), (label, labels)])
+        table.skip({*table.columns} - {*self._encoder.names, label})
         blocks = list(self._encoder.read(table))  # all first, so that a bad row leaves the forest as it was
         for value in cleaned(labels.tolist()).values:
             self._adopt_label(value)
@@ -80,10 +85,7 @@ class Forest:
         return self.backend.process(Samples(codes, np.array([label], np.uint8), np.array([mode], np.uint8)))
 
     def _encode(self, x: Any) -> NDArray[np.uint32]:
-        if hasattr(x, "items"):
-            row = {column_name(key): cell for key, cell in x.items()}
-        else:
-            row = dict(zip(self._names_by_position(len(x)), x, strict=True))
+        row = cells_of(x, self._names_by_position)
         self._encoder.note_extra(list(row))
         return self._encoder.encode_row([row.get(name) for name in self._encoder.names])
 
@@ -91,16 +93,20 @@ class Forest:
         names = self._encoder.names
         if width == len(names):
             return names
-        if {*names} <= {*default_names(width)} <= {*self.spec.columns}:  # an array with ignored columns
-            return default_names(width)
+        # The array that the specification came from, with its ignored columns, and with or without its label.
+        label, columns = self.spec.label.name, self.spec.columns
+        original = default_names(len(columns))
+        for layout in (original, [name for name in original if name != label][: len(columns) - 1]):
+            if len(layout) == width and {*layout, label} == {*columns}:
+                return layout
         raise ArfError(f"a row has {width} values, but the specification has {len(names)} features")
 
     def _adopt_label(self, label: Any) -> int:
         """Return the label's class, and from now on answer with labels like it."""
         index = self._encoder.encode_label(label)
         if index != UNLABELLED:
-            if self._label_type is None:
-                self._label_type = type(label)
+            if not self._has_seen_label:
+                self._has_seen_label = True
                 texts = self.spec.label.classes
                 self.classes = list(texts) if isinstance(label, str) else self.classes
             self.classes[index] = label
@@ -109,8 +115,9 @@ class Forest:
 
 def _as_values(texts: Sequence[str]) -> list[Any]:
     """Booleans or numbers if all classes are, as a data frame would hold them; otherwise the texts."""
-    if set(texts) == {"False", "True"}:
-        return [text == "True" for text in texts]
+    truths = [to_truth(text) for text in texts]
+    if truths in ([False, True], [True, False]):
+        return truths
     numbers = [number for text in texts if (number := to_number(text)) is not None and np.isfinite(number)]
     if len(set(numbers)) < len(texts):
         return list(texts)

@@ -3,11 +3,14 @@
 import logging
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from operator import eq
 from os import PathLike, fspath
 from typing import Any
 
-from arf_fpga.data.cells import to_number, to_text
+import numpy as np
+
+from arf_fpga.data.cells import clean, to_number, to_text
 from arf_fpga.data.memory import MemoryTable, as_column, columns_of
 from arf_fpga.data.opening import is_binary_by_default, open_source
 from arf_fpga.data.source import Source, abridge
@@ -53,24 +56,49 @@ def infer_spec(
     data lacks some. `integer` maps columns to types such as "u12" or "s16". `binary` gives a built-in
     stream the papers' features. `settings` are fields of the learner or the hardware, such as `trees=10`.
     """
+    settings = {
+        key: value.item() if isinstance(value, np.generic) else value for key, value in settings.items()
+    }
     learner, hardware = choose_settings(None, preset, settings)
     is_path = isinstance(data, str | PathLike)
-    if y is not None:
-        if is_path or label is not None:
-            raise ArfError("y goes with a table in memory and no label=; otherwise name the label's column")
-        label = y.name if isinstance(getattr(y, "name", None), str) else "label"
+    if y is not None and (is_path or label is not None):
+        raise ArfError("y goes with a table in memory and no label=; otherwise name the label's column")
     declared = None if classes is None else [to_text(value) for value in classes]
     roles = Roles(label, _listed(ignore), _listed(nominal), integer or {}, declared)
     if is_path:
         binary = is_binary_by_default(fspath(data), preset) if binary is None else binary
         with open_source(fspath(data), seed=learner.seed, header=header, binary=binary) as source:
             return infer_from_source(source, roles, learner, hardware)
-    columns = columns_of(data) + ([] if y is None else [(str(label), as_column(y))])
-    return infer_from_source(MemoryTable(columns), roles, learner, hardware)
+    table, roles = (MemoryTable(columns_of(data)), roles) if y is None else _with_labels(data, y, roles)
+    table.skip([table.column(column) for column in roles.ignore])
+    return infer_from_source(table, roles, learner, hardware)
 
 
-def _listed(references: Reference | Iterable[Reference]) -> list[Reference]:
-    return [references] if isinstance(references, str | int) else list(references)
+def _listed(references: Any) -> list[Reference]:
+    return [references] if isinstance(references, str) or not np.iterable(references) else list(references)
+
+
+def _with_labels(data: Any, y: Any, roles: Roles) -> tuple[MemoryTable, Roles]:
+    """The data and `y` as one table, in which no feature gives the label away."""
+    columns, labels = columns_of(data), as_column(y, "y")
+    title = next(iter(y.columns)) if hasattr(y, "columns") else getattr(y, "name", None)
+    label = title if isinstance(title, str) else "label"
+    copies = [name for name, cells in columns if _same_values(cells, labels)]
+    if label in copies or title in [name for name, _ in columns]:
+        columns = [(name, labels if name == label else cells) for name, cells in columns]
+    else:
+        columns.append((label, labels))
+    if copies := [name for name in copies if name != label]:
+        log.warning("equal to y in every row, so left out: %s", abridge(copies))
+    return MemoryTable(columns), replace(roles, label=label, ignore=[*roles.ignore, *copies])
+
+
+def _same_values(cells: np.ndarray, others: np.ndarray) -> bool:
+    def meaning(cell: Any) -> str:
+        number = to_number(value := clean(cell))
+        return to_text(value if number is None else number)
+
+    return 0 < len(cells) == len(others) and all(map(eq, map(meaning, cells), map(meaning, others)))
 
 
 def infer_from_source(source: Source, roles: Roles, learner: Learner, hardware: Hardware) -> Spec:
@@ -87,7 +115,7 @@ def infer_from_source(source: Source, roles: Roles, learner: Learner, hardware: 
     labels = CategorySurvey(source, label, is_label=True)
     _survey(source, surveys | {label: labels})
     with naming_the_field():
-        classes = roles.classes or _classes(source, label, labels)
+        classes = roles.classes or _classes(source, label, labels.classes(nominal=label in nominal))
         features |= {name: survey.feature() for name, survey in surveys.items()}
         if mixed := {name: CategorySurvey(source, name) for name in names if features[name] is None}:
             _survey(source, mixed)
@@ -136,8 +164,7 @@ def _survey(source: Source, surveys: Mapping[str, CategorySurvey | OpenSurvey]) 
             survey.add(columns[name], places)
 
 
-def _classes(source: Source, label: str, survey: CategorySurvey) -> list[str]:
-    classes = survey.values()
+def _classes(source: Source, label: str, classes: list[str]) -> list[str]:
     if len(classes) > MAX_CLASSES:
         raise too_many_classes(source, label)
     if len(classes) < 2:
@@ -145,7 +172,8 @@ def _classes(source: Source, label: str, survey: CategorySurvey) -> list[str]:
             raise ArfError(f"{source.name} has no rows")
         found = f"only the class {classes[0]!r}" if classes else "no values"
         raise ArfError(
-            f"{source.name}: the label {label!r} has {found}; choose a column of classes with --label"
+            f"{source.name}: the label {label!r} has {found}; "
+            "choose a column of classes with --label, or leave this one out with --ignore"
         )
     marks = [text for text in classes if (number := to_number(text)) != number]
     if marks and label not in source.categories:

@@ -20,11 +20,13 @@ class Scheduler:
     def __init__(
         self, label_delay: int = 0, *, label_fraction: float = 1.0, seed: int = 0, recency: bool = True
     ) -> None:
+        if not isinstance(label_delay, int | np.integer):
+            raise ArfError(f"label_delay must be a whole number of rows, not {label_delay!r}")
         if label_delay < 0:
             raise ArfError(f"label_delay must not be negative, not {label_delay}")
         if not 0 <= label_fraction <= 1:
             raise ArfError(f"label_fraction must be from 0 to 1, not {label_fraction}")
-        self._delay, self._fraction = label_delay, label_fraction
+        self._delay, self._fraction = int(label_delay), label_fraction
         # A child generator, since a built-in stream draws its rows from the same seed.
         self._random = np.random.default_rng(seed).spawn(1)[0]
         self._waiting: Rows | None = None

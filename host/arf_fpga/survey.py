@@ -1,9 +1,7 @@
 """What one pass over a column shows, and the feature that follows from it."""
 
 import logging
-import math
 import re
-import statistics
 import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
@@ -11,15 +9,16 @@ from decimal import Decimal
 import numpy as np
 from numpy.typing import NDArray
 
-from arf_fpga.data.cells import Cells, Distinct, as_distinct, to_number, to_text
+from arf_fpga.data.cells import Cells, Distinct, as_distinct, may_be_class, to_number, to_text
 from arf_fpga.data.source import Source
+from arf_fpga.scaling import Scaling
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import MAX_CATEGORIES, MAX_CLASSES, BinaryFeature, Feature, NominalFeature, NumericFeature
 
 log = logging.getLogger(__name__)
 
-_SCALING_ROWS = 256
 _MANY_CATEGORIES = 32
+_ROWS_A_CLASS = 10  # with fewer, a class of one row is no surprise
 # A number with a decimal comma, separators, a currency or a percent sign.
 _FORMATTED_NUMBER = re.compile(
     r"[-+\u2212($€£¥' ]*\d+([.,'\s\u2019]\d{2,3})*([.,]\d+)?([eE][-+]?\d+)?[-\s%$€£¥)]*"
@@ -34,9 +33,13 @@ class CategorySurvey:
         self._texts: dict[str, None] = {}  # in the order of their first appearance
         self._rows = 0
         self._has_missing = False
+        self._newcomer: tuple[int, str] | None = None  # the last row, if no other has its value
 
     def add(self, cells: Cells, places: Sequence[int]) -> None:
-        values = as_distinct(cells).values
+        indexes, values = as_distinct(cells)
+        last = values[indexes[-1]]
+        is_new = last is not None and to_text(last) not in self._texts and indexes[-1] not in indexes[:-1]
+        self._newcomer = (places[-1], to_text(last)) if is_new else None
         self._rows += len(places)
         self._has_missing |= None in values
         self._texts |= dict.fromkeys(to_text(value) for value in values if value is not None)
@@ -49,6 +52,25 @@ class CategorySurvey:
                 f"{self._source.name}: column {self._name!r} has more than {MAX_CATEGORIES:,} categories; "
                 "leave it out with --ignore"
             )
+
+    def classes(self, *, nominal: bool) -> list[str]:
+        """The label's values. With `nominal`, the user has said that a doubtful mark is a class."""
+        classes = self.values()
+        if self._name in self._source.categories:
+            return classes
+        if doubtful := [text for text in self._texts if may_be_class(text) and text not in classes]:
+            if not nominal:
+                raise ArfError(
+                    f"{self._source.name}: the label {doubtful[0]!r} could be a class or mean unlabelled; "
+                    f"name {self._name!r} with --nominal to keep it, or leave such cells blank"
+                )
+            classes += sorted(doubtful)
+        if self._newcomer and self._newcomer[1] in classes and self._rows > _ROWS_A_CLASS * len(classes):
+            log.warning(
+                "%s: only this last row has the class %r; if it is a footer or cut short, remove it",
+                *(self._source.locate(self._newcomer[0]), self._newcomer[1]),
+            )
+        return classes
 
     def values(self) -> list[str]:
         """In the declared order, or else sorted."""
@@ -104,9 +126,8 @@ class OpenSurvey:
     def __init__(self, source: Source, name: str) -> None:
         self._source, self._name = source, name
         self._categories = CategorySurvey(source, name)  # of the blocks that had no numbers
-        self._first_numbers: list[float] = []
+        self._scaling = Scaling()
         self._few_numbers: set[float] = set()  # stops growing past two
-        self._lowest, self._highest = math.inf, -math.inf
         self._has_missing = False
         self._numbers = self._formatted_numbers = self._words = 0
         self._first_word: tuple[int, str] | None = None
@@ -123,10 +144,7 @@ class OpenSurvey:
         self._numbers += len(present)
         if len(self._few_numbers) <= 2:
             self._few_numbers.update(np.unique(present)[:3].tolist())
-        finite = present[np.isfinite(present)]
-        self._first_numbers += finite[: _SCALING_ROWS - len(self._first_numbers)].tolist()
-        self._lowest = float(finite.min(initial=self._lowest))
-        self._highest = float(finite.max(initial=self._highest))
+        self._scaling.add(present)
 
     def _take_words(self, cells: Distinct, places: Sequence[int]) -> NDArray[np.float64]:
         numbers = [to_number(value) for value in cells.values]
@@ -165,11 +183,8 @@ class OpenSurvey:
         )
 
     def _numeric(self) -> NumericFeature:
-        first = self._first_numbers
-        if not first:
+        coding = self._scaling.center_and_scale()
+        if coding is None:
             log.warning("%s: column %r has no values; --ignore leaves it out", self._source.name, self._name)
             return NumericFeature(name=self._name)
-        # A column that starts constant takes its whole range, so that no later value saturates the code.
-        spread = (max(first) - min(first)) or (self._highest - self._lowest) or 1.0
-        scale = 2.0 ** math.ceil(min(math.log2(spread), 1023))
-        return NumericFeature(name=self._name, center=statistics.median(first), scale=scale)
+        return NumericFeature(name=self._name, center=coding[0], scale=coding[1])

@@ -97,3 +97,72 @@ def test_recency_can_be_turned_off():
     X, y = np.full((800, 1), 1.5), np.arange(800) // 10 % 2
     on, off = ((Forest(infer_spec(X, y), recency=r).test_then_train(X, y) == y).mean() for r in (True, False))
     assert on > off + 0.1
+
+
+def test_an_array_without_its_label_is_not_shifted(expected):
+    wide = X.assign(ok=Y, id=range(len(X)))[["ok", "size", "colour", "id"]].to_numpy()
+    spec = infer_spec(wide, label=0, ignore=3, trees=3)
+    for table in [wide, wide[:, 1:], wide[:, 1:3]]:
+        assert Forest(spec).test_then_train(table, Y).tolist() == expected
+
+
+@pytest.mark.parametrize("first", ["", "TRUE"], ids=["nominal", "binary"])
+def test_booleans_match_however_they_are_spelt(read, write, first):
+    text = f"flag,y\n{first},TRUE\n" + "TRUE,FALSE\nFALSE,TRUE\nFALSE,TRUE\n" * 100
+    frame = pd.read_csv(write(text))
+    for spec in [infer_spec(write(text), trees=3), infer_spec(frame, trees=3)]:
+        predictions = Forest(spec, recency=False).test_then_train(frame[["flag"]], frame["y"])
+        assert (predictions == frame["y"])[200:].all()
+        assert len({code for (code,) in read(text, spec=spec)[1][1:]}) == 2
+
+
+@pytest.mark.parametrize("kind", ["datetime64[ns]", "datetime64[s]", "timedelta64[ns]", "timedelta64[s]"])
+def test_times_are_the_same_numbers_in_tables_and_rows(kind):
+    times = (np.arange(60) * 37 % 60 * 10**9).astype(kind)
+    times[3] = "NaT"
+    frame, y = pd.DataFrame({"t": times}), np.arange(60) * 37 % 60 > 30
+    spec = infer_spec(frame, y, trees=3)
+    assert spec.features[0].kind == "numeric"
+    batch = Forest(spec)
+    batch.test_then_train(frame, y)
+    for rows in [[frame.iloc[index] for index in range(60)], frame.to_numpy()]:
+        forest = Forest(spec)
+        for row, label in zip(rows, y, strict=True):
+            forest.learn_one(row, label)
+        assert (forest.backend.read_state() == batch.backend.read_state()).all()
+
+
+def test_an_ignored_column_may_hold_lists(expected):
+    frame = X.assign(tags=[[1]] * len(X))
+    assert Forest(infer_spec(frame, Y, ignore="tags", trees=3)).test_then_train(frame, Y).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("x", "message"),
+    [
+        (X[["colour"]].iloc[[0]], "must be one row"),
+        (X.to_numpy()[:2], "must be one row"),
+        ({"colour": ["red"]}, "column 'colour': a cell must be a single value"),
+        (3, "a dict or a sequence of values, not 3"),
+        ("ab", "a dict or a sequence of values, not 'ab'"),
+    ],
+)
+def test_only_a_row_is_a_row(x, message):
+    forest = Forest(SPEC)
+    with pytest.raises(ArfError, match=message):
+        forest.predict_one(x)
+    with pytest.raises(ArfError, match=message):
+        forest.learn_one(x, "no")
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: Forest("forest.toml"), "Spec.load"),
+        (lambda: Forest(SPEC, label_delay=1.5), "label_delay must be a whole number"),
+        (lambda: Forest(SPEC).test_then_train(X, None), "y must have one value a row, not None"),
+    ],
+)
+def test_wrong_arguments_are_named(call, message):
+    with pytest.raises(ArfError, match=message):
+        call()

@@ -106,9 +106,71 @@ def test_tables_in_memory_agree_with_the_file(write):
         (np.eye(3), {"label": 0, "ignore": 0}, "two roles"),
         (np.eye(3), {"integer": {0: "u33"}}, "u1 to u32"),
         (np.eye(3), {"y": [0, 1]}, "has 2 rows"),
+        ({"x": [[1], [2, 3]], "y": [0, 1]}, {}, "row 0, column 'x': a cell must be a single value"),
+        (3, {}, "must be a table, not 3"),
         ("led-abrupt", {}, "did you mean led-abrupt-"),
     ],
 )
 def test_refusals(data, options, message):
     with pytest.raises(ArfError, match=message):
         infer_spec(data, **options)
+
+
+def test_the_first_unseen_category_of_each_column_is_named(read, caplog):
+    spec, _, _ = read("m,n,y\np,p,a\nq,q,b\nr,r,a\n")
+    read("m,n,y\nNA,p,a\nnew,other,b\nnewer,other,a\n", spec=spec)
+    assert [message.split(" is ")[0] for message in caplog.messages] == [
+        "column 'm': 'new'",
+        "column 'n': 'other'",
+    ]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        lambda f: f.target,
+        lambda f: f[["target"]],
+        lambda f: f.target.to_numpy(),
+        lambda f: list(f.target * 1.0),
+    ],
+    ids=["series", "frame", "array", "floats"],
+)
+def test_the_label_is_never_a_feature(labels):
+    frame = pd.DataFrame({"target": [0, 1, 1], "id": [7, 8, 9], "x": [0.5, 1.5, 4]})
+    assert [feature.name for feature in infer_spec(frame, labels(frame), ignore=1).features] == ["x"]
+
+
+def test_none_among_numeric_labels_is_asked_about(read):
+    text = table(range(3), ["None", "1", "2"])
+    with pytest.raises(ArfError, match=r"'None' could be a class .*--nominal"):
+        read(text)
+    spec, _, labels = read(text, nominal="y")
+    assert (spec.label.classes, labels) == (("1", "2", "None"), [2, 0, 1])
+    with pytest.raises(ArfError, match="line 2, column 'y': 'None' is not among"):
+        read(text, classes=[1, 2])
+
+
+def test_a_mark_for_a_missing_label_is_named(read, caplog):
+    read(table(range(3), ["NA", "1", "2"]))
+    assert "column 'y': 'NA' is not among" in caplog.text
+
+
+@pytest.mark.parametrize("last", ["ye", "Total"])
+def test_a_class_of_the_last_row_alone_is_named(read, small_blocks, caplog, last):
+    text = table(range(150), ["yes", "no"])
+    read(text)
+    assert not caplog.text
+    read(f"{text}9,{last}")
+    assert f"line 152: only this last row has the class '{last}'" in caplog.text
+
+
+def test_a_masked_cell_is_missing():
+    X, y = np.ma.masked_equal([[1.5], [-999], [-999], [-999], [2.5]], -999), [0, 1, 0, 1, 0]
+    for data in [X, list(X), {"column0": X[:, 0]}, {"column0": list(X[:, 0])}]:
+        assert infer_spec(data, y) == infer_spec(X.filled(np.nan), y)
+    assert infer_spec(X, np.ma.masked_equal([0, 1, 9, 1, 0], 9)).label.classes == ("0", "1")
+
+
+def test_numpy_integers_are_integers():
+    spec = infer_spec(np.eye(3), ignore=np.int64(0), trees=np.int64(5))
+    assert (spec.ignore, spec.learner.trees) == (("column0",), 5)

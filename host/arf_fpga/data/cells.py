@@ -1,6 +1,7 @@
 """The cells of one column, and what a single cell means."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from datetime import UTC, datetime, timedelta
 from math import nan
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 ALWAYS_MISSING = ("", "?")
 # Missing among numbers. Among words they can be real: NA is a continent, and `-` a class.
 _MISSING_MARKS = {*ALWAYS_MISSING, "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "-", "."}
+_TRUTHS = {"false": False, "true": True}
 
 
 class Distinct(NamedTuple):
@@ -48,7 +50,29 @@ def clean(cell: Any) -> Any:
         return None if cell in ALWAYS_MISSING else cell
     if isinstance(cell, float | np.floating):
         return None if cell != cell else cell
-    return None if type(cell).__name__ in ("NAType", "NaTType") else cell  # pandas' own marks
+    if isinstance(cell, np.datetime64):
+        return cell.astype("datetime64[us]").item()  # a datetime, or None
+    # The marks of pandas, and of masked arrays.
+    return None if type(cell).__name__ in ("NAType", "NaTType", "MaskedConstant") else cell
+
+
+def holds_many(kind: type) -> bool:
+    """Whether cells of this type are lists or the like, and so no single values."""
+    return issubclass(kind, Collection) and not issubclass(kind, str | bytes | type(np.ma.masked))
+
+
+def not_single(cell: Any) -> str:
+    return f"a cell must be a single value, not of the type {type(cell).__name__}"
+
+
+def may_be_class(value: Any) -> bool:
+    """Whether a mark for a missing number is as likely a label, as in the grades None, 1 and 2."""
+    return isinstance(value, str) and value.lower() == "none"
+
+
+def to_truth(value: Any) -> bool | None:
+    """The value as a boolean, whether Python, R or Excel spelt it; None if it is not one."""
+    return _TRUTHS.get(str(value).lower())
 
 
 def to_number(value: Any) -> float | None:
@@ -60,6 +84,11 @@ def to_number(value: Any) -> float | None:
             return nan
         if "_" in value:  # float() would read the category 1_2 as twelve
             return None
+    elif isinstance(value, datetime):
+        return value.replace(tzinfo=value.tzinfo or UTC).timestamp()
+    elif isinstance(value, timedelta | np.timedelta64):
+        duration = getattr(value, "asm8", value)  # where pandas keeps the nanoseconds
+        return float(np.timedelta64(duration) / np.timedelta64(1, "s"))
     try:
         return float(value)
     except (TypeError, ValueError, OverflowError):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arf_fpga.data.cells import Cells, cleaned
+from arf_fpga.data.cells import Cells, cleaned, holds_many, not_single
 from arf_fpga.data.source import Block, Source, default_name
 from arf_hdl.errors import ArfError
 
@@ -19,14 +19,38 @@ def default_names(width: int) -> list[str]:
     return [default_name(index) for index in range(width)]
 
 
-def as_column(cells: Any) -> NDArray[Any]:
+def as_column(cells: Any, what: str = "a column") -> NDArray[Any]:
+    _require_many(cells, f"{what} must have one value a row")
     # NumPy would turn a list of words and numbers into words, and NaN with them.
-    column = np.asarray(cells) if hasattr(cells, "__array__") else np.array(list(cells), object)
+    column = _as_array(cells) if hasattr(cells, "__array__") else np.array(list(cells), object)
     if column.ndim == 2 and column.shape[1] == 1:
-        return column[:, 0]
+        column = column[:, 0]
     if column.ndim != 1:
-        raise ArfError(f"a column must have one value a row, not the shape {column.shape}")
+        raise ArfError(f"{what} must have one value a row, not the shape {column.shape}")
+    if isinstance(column, np.ma.MaskedArray) or column.dtype.kind in "mMO":
+        # Cell by cell, since a cast would lose the mask, or the unit of a time.
+        return np.fromiter((None if cell is np.ma.masked else cell for cell in column), object)
     return column
+
+
+def cells_of(row: Any, name_by_position: Callable[[int], Sequence[str]]) -> dict[str, Any]:
+    """The named cells of one row."""
+    if len(shape := getattr(row, "shape", ())) > 1:
+        raise ArfError(f"x must be one row, such as X[i] or X.iloc[i], not a table of the shape {shape}")
+    if hasattr(row, "items"):
+        return {column_name(key): cell for key, cell in row.items()}
+    _require_many(row, "x must be a dict or a sequence of values")
+    cells = list(row)
+    return dict(zip(name_by_position(len(cells)), cells, strict=True))
+
+
+def _require_many(cells: Any, rule: str) -> None:
+    if isinstance(cells, str | bytes) or not np.iterable(cells):
+        raise ArfError(f"{rule}, not {cells!r}")
+
+
+def _as_array(cells: Any) -> NDArray[Any]:
+    return cells if isinstance(cells, np.ma.MaskedArray) else np.asarray(cells)
 
 
 def columns_of(
@@ -38,18 +62,19 @@ def columns_of(
     if hasattr(table, "columns"):
         return [(column_name(key), as_column(table[key])) for key in table.columns]
     if not hasattr(table, "__array__"):
-        table = list(table)
+        _require_many(table, "X must be a table")
+        table = [row.tolist() if isinstance(row, np.ma.MaskedArray) else row for row in table]
         if all(isinstance(row, Mapping) for row in table):
             rows = [{column_name(key): cell for key, cell in row.items()} for row in table]
             names = dict.fromkeys([*optional, *(name for row in rows for name in row)])
             return [(name, as_column([row.get(name) for row in rows])) for name in names]
         table = np.array(table, object)
-    array = np.asarray(table)
+    array = _as_array(table)
     if array.dtype.names:
-        return [(name, array[name]) for name in array.dtype.names]
+        return [(name, as_column(array[name])) for name in array.dtype.names]
     if array.ndim != 2:
         raise ArfError(f"X must be a table of rows of equal length, not of the shape {array.shape}")
-    return list(zip(name_by_position(array.shape[1]), array.T, strict=True))
+    return list(zip(name_by_position(array.shape[1]), map(as_column, array.T), strict=True))
 
 
 class MemoryTable(Source):
@@ -63,6 +88,10 @@ class MemoryTable(Source):
             if len(array) != self._rows:
                 raise ArfError(f"{name!r} has {len(array)} rows, but {self.columns[0]!r} has {self._rows}")
 
+    def skip(self, names: Collection[str]) -> None:
+        """Leave these columns out of the blocks, so that they may hold anything."""
+        self._arrays = {name: array for name, array in self._arrays.items() if name not in names}
+
     def count_rows(self) -> int:
         return self._rows
 
@@ -70,14 +99,15 @@ class MemoryTable(Source):
         rows = range(self._rows)[:limit]
         for start in rows[:: self.block_rows]:
             places = rows[start : start + self.block_rows]
-            columns = {
-                name: _cells(array[start : places.stop], name in as_text)
-                for name, array in self._arrays.items()
-            }
+            columns = {name: self._cells(name, places, name in as_text) for name in self._arrays}
             yield Block(columns, places)
 
-
-def _cells(array: NDArray[Any], as_text: bool) -> Cells:
-    if array.dtype.kind in "biuf" and not as_text:
-        return array.astype(np.float64)
-    return cleaned(array.tolist())
+    def _cells(self, name: str, places: range, as_text: bool) -> Cells:
+        array = self._arrays[name][places.start : places.stop]
+        if array.dtype.kind in "biuf" and not as_text:
+            return array.astype(np.float64)
+        cells = array.tolist()
+        if any(map(holds_many, set(map(type, cells)))):
+            row = next(row for row, cell in enumerate(cells) if holds_many(type(cell)))
+            raise ArfError(f"{self.locate(places[row])}, column {name!r}: {not_single(cells[row])}")
+        return cleaned(cells)
