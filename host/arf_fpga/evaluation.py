@@ -12,8 +12,10 @@ from arf_fpga.encoding import Rows
 from arf_fpga.metrics import Metrics, ratio
 from arf_fpga.scheduling import Scheduler
 from arf_hdl.errors import ArfError
+from arf_hdl.geometry import Geometry
 from arf_hdl.samples import Results
 from arf_hdl.spec import Spec
+from arf_hdl.state_layout import StateLayout
 
 _STEP_ROWS = 4096  # few enough for a lively progress bar, and enough to hide a pipeline's latency
 
@@ -30,7 +32,7 @@ class Evaluation:
         reference: Backend | None = None,
         clock: Callable[[], float] = perf_counter,
     ) -> None:
-        self._backend, self._reference = backend, reference
+        self._spec, self._backend, self._reference = spec, backend, reference
         self._scheduler = scheduler or Scheduler()
         self._clock = clock
         self._metrics = Metrics(spec.label.classes)
@@ -47,7 +49,11 @@ class Evaluation:
                 rows, codes, labels = Rows(codes[:size], labels[:size]), codes[size:], labels[size:]
                 yield rows.labels, self._step(rows)
         if self._reference is not None:
-            _compare_states(self._backend.read_state(), self._reference.read_state())
+            layout = StateLayout(Geometry(self._spec))
+            if difference := layout.first_difference(
+                self._backend.read_state(), self._reference.read_state()
+            ):
+                raise ArfError(f"the final state differs: {difference}")
 
     def summary(self) -> dict[str, Any]:
         warnings, drifts = self._backend.drift_counts()
@@ -83,13 +89,4 @@ def _compare_results(actual: Results, expected: Results, first_row: int) -> None
         raise ArfError(
             f"row {first_row + row} differs from the model: class {actual.classes[row]} with scores "
             f"{actual.scores[row].tolist()}, not {expected.classes[row]} with {expected.scores[row].tolist()}"
-        )
-
-
-def _compare_states(actual: NDArray[np.uint32], expected: NDArray[np.uint32]) -> None:
-    words = np.flatnonzero(actual != expected)
-    if len(words):
-        raise ArfError(
-            f"the final state differs from the model's in {len(words)} of {len(expected)} words, first at "
-            f"{words[0]}: {actual[words[0]]:#010x}, not {expected[words[0]]:#010x}"
         )

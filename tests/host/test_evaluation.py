@@ -17,7 +17,7 @@ class WrongScore(Model):
 class WrongState(Model):
     def read_state(self):
         words = super().read_state().copy()
-        words[5] ^= 1
+        words[0] ^= 1
         return words
 
 
@@ -36,7 +36,10 @@ def test_equal_backends_pass_the_check(spec):
     assert check(spec, Model)["samples"] == 5000
 
 
-@pytest.mark.parametrize(("backend", "message"), [(WrongScore, "row 7 differs"), (WrongState, "first at 5")])
+@pytest.mark.parametrize(
+    ("backend", "message"),
+    [(WrongScore, "row 7 differs"), (WrongState, "region clock, member 0, row 0, word 0 is")],
+)
 def test_any_difference_fails_the_check(spec, backend, message):
     with pytest.raises(ArfError, match=message):
         check(spec, backend)
