@@ -1,5 +1,7 @@
 import csv
+import gzip
 import json
+import logging
 import subprocess
 import sys
 from pathlib import Path
@@ -7,7 +9,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from arf_fpga import Spec
+from arf_fpga import ArfError, Spec
 from arf_fpga.cli import main
 
 DATA = "x,id,y\n" + "".join(
@@ -171,3 +173,60 @@ def test_errors_are_short_and_harm_nothing(command, message):
 def test_help_loads_nothing_heavy():
     code = "import sys, arf_fpga.cli; print({'numpy', 'pydantic', 'duckdb'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.fixture
+def quick_verilog(monkeypatch):
+    monkeypatch.setattr("arf_hdl.export.core_verilog", lambda spec, name: f"// {spec.learner.trees} trees")
+
+
+def test_generate_replaces_its_own_files(quick_verilog):
+    for trees in (2, 3, 3, 2):
+        as_json(f"generate data.csv -o core --trees {trees}")
+        assert Spec.load("core/arf.toml").learner.trees == trees
+
+
+def test_generate_keeps_an_edited_file(quick_verilog):
+    as_json("generate data.csv -o core --trees 2")
+    saved = Path("core/arf.toml")
+    saved.write_text(saved.read_text().replace("trees = 2", "trees = 7"))
+    for trees in (2, 7):
+        assert "arf.toml was edited" in invoke("generate data.csv -o core --trees 3").stderr
+        assert Path("core/arf_core.v").read_text().startswith(f"// {trees} trees\n")
+        assert Spec.load(saved).learner.trees == 7
+        as_json("generate --spec core/arf.toml -o core")
+
+
+def test_an_output_named_gz_is_compressed():
+    as_json("run data.csv --predictions out.csv --windows w.csv")
+    as_json("run data.csv --predictions out.csv.gz --windows w.csv.gz")
+    for name in ("out.csv", "w.csv"):
+        assert gzip.decompress(Path(f"{name}.gz").read_bytes()) == Path(name).read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "file"),
+    [
+        ("--waves data.csv", "waves.fst"),
+        ("data.csv --waves", "waves.fst"),
+        ("--waves w.fst data.csv", "w.fst"),
+    ],
+)
+def test_waves_never_take_the_data(monkeypatch, arguments, file):
+    def bench(spec, samples, simulator, waves):
+        raise ArfError(f"{len(samples.codes)} rows to {waves}")
+
+    monkeypatch.setattr("arf_sim.bench.simulate", bench)
+    assert f"800 rows to {file}" in invoke(f"simulate {arguments}").stderr
+
+
+def test_progress_and_lack_of_memory_are_reported(monkeypatch):
+    def build(spec):
+        logging.getLogger("arf_sim.model").info("building")
+        raise MemoryError
+
+    monkeypatch.setattr("arf_sim.model.Model", build)
+    for _ in range(2):
+        result = invoke("run data.csv")
+        assert (result.exit_code, result.stdout) == (1, "")
+        assert result.stderr.startswith("building\nError: out of memory")

@@ -1,5 +1,8 @@
 """The `arf-fpga` command. Each subcommand imports what is slow to load only when it runs."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -13,6 +16,20 @@ from arf_fpga.cli.streams import streams
 from arf_hdl.errors import ArfError
 
 
+@contextmanager
+def _showing_progress() -> Iterator[None]:
+    """The simulators say on standard error what takes long."""
+    logger, handler = logging.getLogger("arf_sim"), logging.StreamHandler()
+    level = logger.level
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
+
+
 class _ShortErrors(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -21,6 +38,8 @@ class _ShortErrors(click.Group):
             raise click.UsageError(error.format_message()) from None  # without the lines of usage
         except ArfError as error:
             raise click.ClickException(str(error)) from None
+        except MemoryError:
+            raise click.ClickException("out of memory; choose fewer trees, leaves or slots") from None
         except BrokenPipeError:
             raise  # click ends quietly
         except OSError as error:
@@ -39,3 +58,4 @@ def main() -> None:
 
     DATA is a CSV, TSV or ARFF file (also .gz), - for standard input, or a built-in stream.
     """
+    click.get_current_context().with_resource(_showing_progress())

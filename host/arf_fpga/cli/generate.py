@@ -1,4 +1,3 @@
-import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -7,6 +6,7 @@ import click
 
 from arf_fpga.cli.options import shared_options
 from arf_fpga.cli.output import print_json
+from arf_fpga.cli.overwriting import holds, require_unedited, sealed
 
 
 @click.command()
@@ -28,18 +28,18 @@ def generate(output: Path, name: str, as_json: bool, **options: Any) -> None:
     spec = request.spec()
     # Written aside first: only then are the names known, and one of them may be an input's.
     with TemporaryDirectory() as folder:
-        files = {draft: output / draft.relative_to(folder) for draft in write_core(spec, Path(folder), name)}
-        changed = {
-            draft: file
-            for draft, file in files.items()
-            if not file.is_file() or file.read_bytes() != draft.read_bytes()
+        drafts = write_core(spec, Path(folder), name)
+        files = {
+            output / draft.name: draft.read_text(encoding="utf-8").rstrip("\n") + "\n" for draft in drafts
         }
-        for file in changed.values():
-            request.protect_inputs(file)
-        for draft, file in changed.items():
-            file.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(draft, file)
-    paths = [str(file) for file in files.values()]
+    changed = {file: text for file, text in files.items() if not holds(file, text)}
+    for file in changed:
+        request.protect_inputs(file)
+        require_unedited(file)
+    output.mkdir(parents=True, exist_ok=True)
+    for file, text in changed.items():
+        file.write_text(sealed(file, text), encoding="utf-8", newline="\n")
+    paths = [str(file) for file in files]
     if as_json:
         print_json({"files": paths})
     else:

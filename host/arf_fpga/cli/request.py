@@ -97,7 +97,10 @@ class Request:
         agreements = {
             "--label": self.label is None or name(self.label) == spec.label.name,
             "--ignore": all(name(column) not in (*kinds, spec.label.name) for column in self.ignore),
-            "--nominal": all(hasattr(kinds.get(name(column)), "values") for column in self.nominal),
+            "--nominal": all(
+                name(column) == spec.label.name or hasattr(kinds.get(name(column)), "values")
+                for column in self.nominal
+            ),
             "--integer": all(
                 getattr(kinds.get(name(column)), "type", None) == kind
                 for column, kind in self.integer.items()

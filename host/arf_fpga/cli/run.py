@@ -57,6 +57,7 @@ def run(
     from tqdm import tqdm
 
     from arf_fpga.cli.request import Request
+    from arf_fpga.data.text_file import open_text
     from arf_fpga.evaluation import Evaluation
     from arf_fpga.predictions import PredictionWriter
     from arf_fpga.scheduling import Scheduler
@@ -75,7 +76,7 @@ def run(
             label_delay, label_fraction=label_fraction, seed=spec.learner.seed, recency=recency
         )
         predictions_file, windows_file = (
-            stack.enter_context(path.open("w", encoding="utf-8", newline="")) if path else None
+            stack.enter_context(open_text(path, "w", encoding="utf-8", newline="")) if path else None
             for path in (predictions, windows)
         )
         forest = open_backend(backend, spec)

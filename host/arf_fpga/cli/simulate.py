@@ -8,6 +8,7 @@ from arf_fpga.cli.output import print_figures
 from arf_hdl.errors import ArfError
 
 _DEFAULT_ROWS = {"verilator": 2000, "icarus": 200}
+_DEFAULT_WAVES = "waves.fst"
 
 
 @click.command()
@@ -16,7 +17,7 @@ _DEFAULT_ROWS = {"verilator": 2000, "icarus": 200}
     "--waves",
     type=FILE,
     is_flag=False,
-    flag_value="waves.fst",
+    flag_value=_DEFAULT_WAVES,
     metavar="[FILE]",
     help="Write waveforms to FILE, or to waves.fst.",
 )
@@ -36,6 +37,8 @@ def simulate(
     from arf_fpga.scheduling import Scheduler, join
     from arf_sim.bench import simulate as run_bench
 
+    if options["data"] is None and waves and waves.suffix not in (".fst", ".vcd"):
+        options["data"], waves = str(waves), Path(_DEFAULT_WAVES)  # a bare --waves took DATA as its value
     request = Request(**options)
     request.protect_inputs(waves)
     with request.open() as (spec, source):
