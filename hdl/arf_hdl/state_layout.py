@@ -16,6 +16,7 @@ from .errors import ArfError
 from .geometry import Geometry, index_bits
 
 WORD_BITS = 32
+MAX_STATE_BYTES = 2**30
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,11 @@ class StateLayout:
     def __init__(self, geometry: Geometry) -> None:
         self.regions = {region.name: region for region in _regions(geometry)}
         self.size = sum(region.size for region in self.regions.values())
+        if (size := self.size * WORD_BITS // 8) > MAX_STATE_BYTES:
+            raise ArfError(
+                f"this forest's state would take {size / 2**30:.1f} GiB, and the limit is 1; "
+                "lower learner.trees, learner.leaves, learner.slots or learner.level_nodes"
+            )
         self.address_widths = {
             "word": index_bits(max(region.words for region in self.regions.values())),
             "row": index_bits(max(region.rows for region in self.regions.values())),

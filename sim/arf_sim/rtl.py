@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from arf_hdl.geometry import Geometry
+from arf_hdl.gateware.core import reset_clocks
+from arf_hdl.gateware.layouts import Layouts
 from arf_hdl.samples import Results, Samples
 from arf_hdl.spec import Spec
 from arf_hdl.verilog import core_verilog, design_key
-from arf_hdl.wire import Wire, beat_bytes
+from arf_hdl.wire import beat_bytes
 
 from .verilated import VerilatedDesign
 
@@ -20,8 +21,11 @@ class RtlForest:
 
     def __init__(self, spec: Spec) -> None:
         self.cycles = 0
-        self._wire = Wire(Geometry(spec))
-        self._design = VerilatedDesign(design_key(spec), lambda: core_verilog(spec))
+        layouts = Layouts(spec)
+        self._wire = layouts.wire
+        self._design = VerilatedDesign(
+            design_key(spec), lambda: core_verilog(spec), startup_cycles=reset_clocks(layouts)
+        )
 
     def process(self, samples: Samples) -> Results:
         beats = self._wire.pack_samples(samples, tags=np.zeros(len(samples.modes), np.uint8))

@@ -124,6 +124,6 @@ async def icarus_no_output_is_ever_unknown(dut):
             word.value = random.getrandbits(len(word))
     cocotb.start_soon(watch_outputs(dut))
     await board.reset()
-    await board.process(drifting_stream(120))
+    await board.process(drifting_stream(200))
     assert board.model.event_counts()[Event.SPLIT] and np.any(board.classes)
     await board.check_state()

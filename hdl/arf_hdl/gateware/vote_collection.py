@@ -37,7 +37,7 @@ class VoteCollection(Block):
             layouts,
             tickets=In(stream.Signature(layouts.ticket)),
             scores_valid=In(lanes),
-            scores=In(data.ArrayLayout(layouts.lane_scores, lanes)),
+            scores=In(layouts.lane_scores).array(lanes),
             results=Out(stream.Signature(layouts.result)),
         )
 

@@ -15,6 +15,7 @@ from arf_hdl.spec.validation import naming_the_field
 
 FORMAT = 1
 MAX_FEATURES = 2048
+MAX_SAMPLE_BITS = 32768
 
 
 class Spec(Table):
@@ -41,6 +42,14 @@ class Spec(Table):
         if self.hardware.lanes > self.learner.trees:
             raise ValueError(
                 f"hardware.lanes ({self.hardware.lanes}) must not exceed learner.trees ({self.learner.trees})"
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _a_sample_fits_a_bus(self) -> Self:
+        if (bits := sum(feature.bits for feature in self.features)) > MAX_SAMPLE_BITS:
+            raise ValueError(
+                f"features: their codes take {bits:,} bits, and the limit is {MAX_SAMPLE_BITS:,}"
             )
         return self
 

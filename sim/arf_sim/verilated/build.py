@@ -1,5 +1,6 @@
 """From Verilog to a program or a library with Verilator, in as little compile time as it can take."""
 
+import logging
 import os
 import shlex
 import shutil
@@ -11,6 +12,8 @@ from pathlib import Path
 from arf_hdl.errors import ArfError
 from arf_sim.cache import cached_directory
 from arf_sim.tools import Simulator
+
+logger = logging.getLogger(__name__)
 
 MAKEFILE = Path(__file__).with_name("build.mk")
 VERILATOR_FLAGS = (
@@ -58,7 +61,12 @@ class VerilatorBuild:
         """The product's path. On a miss, `fill` calls `verilate` and `compile` on the new directory."""
         recipe = [path.read_text() for path in (Path(__file__), MAKEFILE, self.harness)]
         flags = [self.verilator.identity, self.top, *self.verilator_flags, *self.link_flags]
-        return cached_directory("verilator", [*key, *flags, *recipe], fill) / self.product
+
+        def announce_and_fill(directory: Path) -> None:
+            logger.info("compiling this design with Verilator; later runs will reuse it")
+            fill(directory)
+
+        return cached_directory("verilator", [*key, *flags, *recipe], announce_and_fill) / self.product
 
     def verilate(self, directory: Path, sources: dict[str, str]) -> None:
         """Translate `sources`, which maps file names to their text, to C++."""

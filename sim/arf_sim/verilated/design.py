@@ -26,7 +26,8 @@ class VerilatedDesign:
 
     The top level has `aclk`, a synchronous `aresetn` and, for each channel, an input stream `s_<channel>_t*`
     and an output stream `m_<channel>_t*`. Its other inputs are tied to 0. `key` names the design in the
-    cache, and `verilog` is called only if it is not there.
+    cache, and `verilog` is called only if it is not there. `startup_cycles` is how long it may take to
+    become ready after its reset.
 
     `cycles` is the sum, over all exchanges, of the clocks from the first accepted beat to the last transfer.
     """
@@ -37,8 +38,11 @@ class VerilatedDesign:
         verilog: Callable[[], str],
         top: str = "arf_core",
         channels: Sequence[str] = ("axis", "state"),
+        *,
+        startup_cycles: int = 0,
     ) -> None:
         self.cycles = 0
+        self._patience = PATIENCE_CYCLES + startup_cycles
         self._channels = list(channels)
         self._library = _load(_build_library(key, verilog, top, channels))
         self._handle = self._library.design_open()
@@ -66,14 +70,14 @@ class VerilatedDesign:
         beats = np.ascontiguousarray(beats)
         received = np.empty((replies, reply_bytes), np.uint8)
         progress = self._library.design_exchange(
-            self._handle, index, beats.ctypes.data, len(beats), received.ctypes.data, replies, PATIENCE_CYCLES
+            self._handle, index, beats.ctypes.data, len(beats), received.ctypes.data, replies, self._patience
         )
         self.cycles += progress.cycles
         if progress.received > replies:
             raise ArfError(f"The design sent more than the {replies} beats expected on m_{channel}.")
         if progress.sent < len(beats) or progress.received < replies:
             raise ArfError(
-                f"The design made no progress on {channel} for {PATIENCE_CYCLES:,} cycles, after taking "
+                f"The design made no progress on {channel} for {self._patience:,} cycles, after taking "
                 f"{progress.sent} of {len(beats)} beats and giving {progress.received} of {replies} replies."
             )
         return received
