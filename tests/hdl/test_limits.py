@@ -1,3 +1,5 @@
+# amaranth: UnusedElaboratable=no
+
 import pytest
 
 from arf_hdl.errors import ArfError
@@ -24,7 +26,6 @@ def test_a_sample_that_is_too_wide_is_refused():
         Spec.from_toml(f'format = 1\n[label]\nname = "y"\nclasses = ["a", "b"]\n{features}')
 
 
-@pytest.mark.filterwarnings("ignore::amaranth.hdl.UnusedElaboratable")
 def test_the_scores_of_many_lanes_may_exceed_the_widest_signal():
     votes = VoteCollection(Layouts(configure(MANY_CLASSES, "fast")))
     assert sum(len(scores.as_value()) for scores in votes.scores) > 2**16
