@@ -10,8 +10,9 @@ import pytest
 
 from arf_boards.synthesis import Placement, synthesize
 from arf_hdl.errors import ArfError
-from arf_hdl.verilog import core_verilog
-from core.scenario import small_spec
+from arf_hdl.verilog import core_verilog, design_key
+from arf_sim.bench import launch
+from core.scenario import drifting_stream, small_spec
 
 STREAM = "agrawal-abrupt-2"
 
@@ -36,6 +37,16 @@ def test_simulate_on_icarus_writes_waves(tmp_path):
     figures = arf_fpga("simulate", STREAM, "--simulator", "icarus", *options)
     assert (figures["samples"], figures["mismatches"]) == (40, 0)
     assert waves.stat().st_size > 1000
+
+
+def test_simulate_stops_at_the_first_difference(monkeypatch):
+    spec, other = (small_spec(trees=1, depth=3, seed=seed) for seed in (1, 0))
+    monkeypatch.setattr(launch, "design_key", lambda _: design_key(other))
+    monkeypatch.setattr(launch, "core_verilog", lambda _: core_verilog(other))
+    report = launch.simulate(spec, drifting_stream(200), simulator="icarus")
+    assert report.mismatches == 1
+    assert 0 < report.samples < 150
+    assert "the model has" in report.first_difference
 
 
 def test_generate_repeats_itself_and_fits_block_ram(tmp_path):
