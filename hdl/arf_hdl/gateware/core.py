@@ -1,7 +1,6 @@
 """The whole forest."""
 
 from collections.abc import Callable
-from itertools import accumulate
 from typing import Any
 
 from amaranth import Cat, ClockDomain, ClockSignal, DomainRenamer, Module, Mux, ResetSignal, Signal
@@ -101,24 +100,22 @@ class _Forest(Block):
         wiring.connect(m, port.replies, wiring.flipped(self.state_replies))
 
         lanes = [self._lane(layouts) for _ in counts]
-        for number, (lane, count, first) in enumerate(
-            zip(lanes, counts, accumulate(counts, initial=0), strict=False)
-        ):
+        for number, lane in enumerate(lanes):
             m.submodules[f"lane{number}"] = lane
             m.d.comb += [
-                lane.first_member.eq(first),
-                lane.last_member.eq(count - 1),
+                lane.first_member.eq(sum(counts[:number])),
+                lane.last_member.eq(counts[number] - 1),
                 lane.job_valid.eq(broadcast.job_valid),
                 lane.job.eq(broadcast.job),
                 lane.access.eq(port.access),
                 votes.scores_valid[number].eq(lane.scores_valid),
                 votes.scores[number].eq(lane.scores),
             ]
-        p.clock_word = broadcast.word
+        p.shared_word = broadcast.word
         p.advance(Lane.WORD_LATENCY - Broadcast.ACCESS_LATENCY)
         m.d.comb += [
             broadcast.open.eq(port.open),
             broadcast.access.eq(port.access),
             port.idle.eq(p.registered("idle", Cat(lane.idle for lane in lanes).all())),
-            port.word.eq(p.registered("word", either([p.clock_word, *(lane.word for lane in lanes)]))),
+            port.word.eq(p.registered("word", either([p.shared_word, *(lane.word for lane in lanes)]))),
         ]

@@ -6,7 +6,7 @@ from amaranth.lib.wiring import In, Out
 from ..constants import CERTAIN, CHILD_SEEN, RECENCY_TRUSTED, SKILL_RATE, SLOWEST_RATE, VOTE_WEIGHTS
 from .layouts import ASSESSED, Layouts
 from .parts.block import StatefulBlock
-from .parts.logic import elements, lowest_set, pack, select, tug
+from .parts.logic import elements, lowest_set, one_hot, pack, select, tug
 from .parts.pipeline import Pipeline
 from .parts.storage import READ_LATENCY, Table
 
@@ -24,7 +24,7 @@ class LeafUpdate(StatefulBlock):
     def build(self, m: Module, p: Pipeline) -> None:
         p.op = self.op
         leaves = Table(self, m, p, "leaves", Cat(p.op.leaf, p.op.tree))
-        p.hits = self._one_hot(p.op.label)
+        p.hits = one_hot(p.op.label, self.geometry.classes)
         p.advance(READ_LATENCY)
 
         standing = Table(self, m, p, "standing", p.op.tree)
@@ -64,7 +64,7 @@ class LeafUpdate(StatefulBlock):
         updated = pack(standing.layout, {"trust": tug(trust, p.missed, p.last_missed), "skill": skill + step})
         standing.write(p.op.learn | p.op.reset, Mux(p.op.reset, 0, updated))
 
-        last_label = pack(self.layouts.probabilities, _certain(self._one_hot(leaves.row.last)))
+        last_label = pack(self.layouts.probabilities, _certain(one_hot(leaves.row.last, len(p.hits))))
         vote = {
             "probabilities": Mux(p.answers_last, last_label, leaves.row.probabilities),
             "weight": 1 if hard_votes else select(skill[-3:], VOTE_WEIGHTS.tolist()),
@@ -74,9 +74,6 @@ class LeafUpdate(StatefulBlock):
             self.missed.eq(p.missed),
             self.erred.eq(erred),
         ]
-
-    def _one_hot(self, label: Value) -> Value:
-        return Cat(label == n for n in range(self.geometry.classes))
 
 
 def _certain(hits: Value) -> list[Value]:

@@ -31,6 +31,10 @@ def select(index: Value, values: Iterable[Any]) -> Value:
     return level[0]
 
 
+def one_hot(index: Value, count: int) -> Value:
+    return Cat(index == n for n in range(count))
+
+
 def lowest_set(bits: Sequence[Value]) -> Value:
     """The position of the first bit that is set."""
     if len(bits) == 1:

@@ -9,7 +9,7 @@ from ...geometry import index_bits
 from ..broadcast import count_lead
 from ..layouts import ASSESSED, Layouts
 from ..parts.block import StatefulBlock
-from ..parts.logic import pack
+from ..parts.logic import one_hot, pack
 from ..parts.pipeline import Pipeline
 from ..parts.storage import READ_LATENCY, Table
 
@@ -116,7 +116,7 @@ class Slots(StatefulBlock):
         p.owned = slot.taken.any() & (slot.owner == p.owner)
         p.stale = (p.now - slot.stamp)[index_bits(c.STALE_AFTER) : c.CLOCK_BITS].any()
         p.ready = slot.taken == self.geometry.group_tests
-        p.label_bit = Cat(op.label == n for n in range(self.geometry.classes))
+        p.label_bit = one_hot(op.label, self.geometry.classes)
         p.heavier = slot.weight + weight
 
         # The lead finds a class that is far ahead without reading the counters.
