@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from json import dumps
 
 from .constants import FULL_VOTE
+from .counters import COUNTER_BITS, Activity
 from .gateware.core import reset_clocks
 from .gateware.layouts import Layouts
 from .spec import Spec
@@ -17,7 +18,7 @@ def datasheet(spec: Spec, name: str) -> str:
     classes = [_quoted(label) for label in spec.label.classes]
     regions = [
         (number, region.name, region.members, region.rows, region.words)
-        for number, region in enumerate(wire.state.regions.values())
+        for number, region in enumerate(wire.state.addressable.values())
     ]
     return f"""\
 # {name}_core
@@ -47,6 +48,9 @@ from 0 in the order of their scores. Each tree adds up to {FULL_VOTE:,} to a sco
 
 Tie `s_state_tvalid` low if you do not use it. Each request has one reply: the word read, or zero. Samples
 wait while there are requests. Write all words of a row, in order; the last one stores it.
+
+`counters` can only be read. Its rows sum the lanes' clocks modulo 2^{COUNTER_BITS}, by what they went on:
+{", ".join(activity.name.lower() for activity in Activity)}.
 
 {_fields(wire.state_request, [])}
 

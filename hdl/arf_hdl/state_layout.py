@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from . import constants as c
 from .bitfields import unpack_fields
+from .counters import COUNTER_BITS, Activity
 from .errors import ArfError
 from .geometry import Geometry, index_bits
 
@@ -62,6 +63,10 @@ class Region:
     def size(self) -> int:
         return self.members * self.rows * self.words
 
+    def lane_rows(self, geometry: Geometry) -> int:
+        """Rows in one memory of the gateware."""
+        return self.rows * (1 if self.shared else geometry.lane_capacity)
+
 
 class StateLayout:
     """The regions in order. An *image* is all their words: by region, member, row and word."""
@@ -78,14 +83,17 @@ class StateLayout:
             "word": index_bits(max(region.words for region in self.regions.values())),
             "row": index_bits(max(region.rows for region in self.regions.values())),
             "member": index_bits(geometry.members),
-            "region": index_bits(len(self.regions)),
+            "region": index_bits(len(self.regions) + 1),
         }
+        # The core's cycle counters answer at the next address. They are no part of an image.
+        self.counters = Region("counters", 1, len(Activity), (Field("count", range(2**COUNTER_BITS)),), True)
+        self.addressable = {**self.regions, self.counters.name: self.counters}
 
     def __getitem__(self, name: str) -> Region:
-        return self.regions[name]
+        return self.addressable[name]
 
     def number(self, name: str) -> int:
-        return list(self.regions).index(name)
+        return list(self.addressable).index(name)
 
     def addresses(self, name: str) -> NDArray[np.int64]:
         """The word, row, member and region of each word of a region, in image order."""

@@ -24,7 +24,10 @@ class RtlForest:
         layouts = Layouts(spec)
         self._wire = layouts.wire
         self._design = VerilatedDesign(
-            design_key(spec), lambda: core_verilog(spec), startup_cycles=reset_clocks(layouts)
+            design_key(spec),
+            lambda: core_verilog(spec),
+            startup_cycles=reset_clocks(layouts),
+            repeated="arf_lane" if spec.hardware.lanes > 3 else None,
         )
 
     def process(self, samples: Samples) -> Results:

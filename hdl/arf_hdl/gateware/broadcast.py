@@ -5,20 +5,22 @@ from amaranth.lib import data, stream
 from amaranth.lib.wiring import In, Out
 
 from ..constants import MAX_MAJORITY
+from ..timing import READ_LATENCY
 from .layouts import Layouts
 from .parts.block import StatefulBlock
 from .parts.logic import elements, pack
-from .parts.pipeline import REVISIT, Pipeline
+from .parts.pipeline import Pipeline
 from .parts.queue import quiet_for
-from .parts.storage import READ_LATENCY, Table, region_registers
+from .parts.storage import RegionRegisters, Table
 
 
 def count_lead(record: data.View, label: Value, weight: Value | int) -> tuple[Value, Value]:
     """Boyer and Moore's majority vote: the next `leader` and `lead`."""
     leading = record.leader == label
     overtaken = ~leading & (record.lead < weight)
-    gap = Mux(overtaken, weight - record.lead, record.lead - weight)
-    return Mux(overtaken, label, record.leader), Mux(leading, record.lead + weight, gap)
+    small = len(Value.cast(weight))  # a lead that is overtaken is no wider than the weight
+    kept = record.lead + Mux(leading, weight, -weight)
+    return Mux(overtaken, label, record.leader), Mux(overtaken, (weight - record.lead[:small])[:small], kept)
 
 
 class Broadcast(StatefulBlock):
@@ -42,7 +44,9 @@ class Broadcast(StatefulBlock):
     def build(self, m: Module, p: Pipeline) -> None:
         g, layouts, sample = self.geometry, self.layouts, self.samples.payload
         p.taken = self.samples.valid & self.samples.ready
-        may_take = self.open & quiet_for(m, "spacing", REVISIT - 1 if g.summarised else 0, p.taken)
+        may_take = self.open & quiet_for(
+            m, "spacing", self.timing.revisit - 1 if g.summarised else 0, p.taken
+        )
         m.d.comb += [
             self.tickets.payload.eq(pack(layouts.ticket, {name: sample[name] for name, _ in layouts.ticket})),
             self.tickets.valid.eq(self.samples.valid & may_take),
@@ -56,10 +60,10 @@ class Broadcast(StatefulBlock):
         p.advance()
 
         majorities = self._majority_labels(m, p) if g.summarised else []
-        (clock,) = region_registers(self, m, "clock")
-        with m.If(p.learn):
-            m.d.sync += clock.now.eq(clock.now + 1)
-        features = pack(layouts.features, {"codes": elements(p.codes) + majorities, "now": clock.now})
+        clock = self.add(m, "clock", RegionRegisters(layouts, "clock"))
+        now = clock.contents[0].now
+        m.d.comb += [clock.write.eq(p.learn), clock.write_row.eq(now + 1)]
+        features = pack(layouts.features, {"codes": elements(p.codes) + majorities, "now": now})
         job = {"features": features, "label": p.label, "learn": p.learn, "recency": p.recency}
         m.d.comb += [self.job_valid.eq(p.taken), self.job.eq(pack(layouts.job, job))]
 

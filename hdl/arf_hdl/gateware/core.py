@@ -3,16 +3,18 @@
 from collections.abc import Callable
 from typing import Any
 
-from amaranth import Cat, ClockDomain, ClockSignal, DomainRenamer, Module, Mux, ResetSignal, Signal
-from amaranth.lib import stream, wiring
+from amaranth import Cat, ClockDomain, ClockSignal, DomainRenamer, Module, Mux, ResetSignal, Signal, Value
+from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from ..spec import Spec
+from ..timing import LANE_GROUP
 from .broadcast import Broadcast
+from .cycle_counters import CycleCounters
 from .lane import Lane, pipeline_length
 from .layouts import Layouts
-from .parts.block import Block
-from .parts.logic import either
+from .parts.block import Block, StatefulBlock
+from .parts.logic import either, pack
 from .parts.pipeline import Pipeline
 from .state_port import StatePort
 from .vote_collection import VoteCollection
@@ -73,7 +75,7 @@ class ForestCore(Block):
 
 def _flush_clocks(layouts: Layouts) -> int:
     """Covers a lane, and then the split engine or the vote collection."""
-    return pipeline_length(layouts.geometry) + 32
+    return pipeline_length(layouts.timing) + 48
 
 
 def reset_clocks(layouts: Layouts) -> int:
@@ -100,22 +102,61 @@ class _Forest(Block):
         wiring.connect(m, port.replies, wiring.flipped(self.state_replies))
 
         lanes = [self._lane(layouts) for _ in counts]
+        m.submodules.counters = counters = CycleCounters(layouts)
+        jobs = self._fan_out(m, "job", Cat(broadcast.job_valid, broadcast.job))
+        accesses = self._fan_out(m, "access", port.access.as_value())
         for number, lane in enumerate(lanes):
             m.submodules[f"lane{number}"] = lane
             m.d.comb += [
                 lane.first_member.eq(sum(counts[:number])),
                 lane.last_member.eq(counts[number] - 1),
-                lane.job_valid.eq(broadcast.job_valid),
-                lane.job.eq(broadcast.job),
-                lane.access.eq(port.access),
+                Cat(lane.job_valid, lane.job).eq(jobs[number]),
+                lane.access.eq(accesses[number]),
                 votes.scores_valid[number].eq(lane.scores_valid),
                 votes.scores[number].eq(lane.scores),
+                counters.activity[number].eq(lane.activity),
             ]
-        p.shared_word = broadcast.word
-        p.advance(Lane.WORD_LATENCY - Broadcast.ACCESS_LATENCY)
+
+        crowded = Signal()
+        if not self.timing.job_queue:
+            m.d.sync += crowded.eq(self.samples.valid & self.samples.ready | crowded & ~lanes[0].started)
         m.d.comb += [
-            broadcast.open.eq(port.open),
-            broadcast.access.eq(port.access),
-            port.idle.eq(p.registered("idle", Cat(lane.idle for lane in lanes).all())),
-            port.word.eq(p.registered("word", either([p.shared_word, *(lane.word for lane in lanes)]))),
+            broadcast.open.eq(port.open & ~crowded),
+            counters.full.eq(votes.full),
+            counters.blocked.eq(votes.blocked),
+            port.idle.eq(~p.registered("busy", self._fan_in(p, "busy", [~lane.idle for lane in lanes]))),
         ]
+        lanes_word = self._fan_in(p, "word", [lane.word for lane in lanes])
+        shared_word = self._shared_word(m, p, port.access, [broadcast, counters])
+        m.d.comb += port.word.eq(p.registered("word", lanes_word | shared_word))
+
+    def _fan_out(self, m: Module, name: str, value: Value) -> list[Value]:
+        """A copy for each lane, through registers that let a group of lanes sit on another die."""
+        lanes = len(self.geometry.lane_members)
+        if not self.timing.fan_out_clocks:
+            return [value] * lanes
+        trunk = Signal.like(value, name=f"{name}_trunk", reset_less=True)
+        branches = [
+            Signal.like(trunk, name=f"{name}_branch{n}", attrs={"keep": "true"})
+            for n in range(-(-lanes // LANE_GROUP))
+        ]
+        m.d.sync += [trunk.eq(value), *(branch.eq(trunk) for branch in branches)]
+        return [branches[lane // LANE_GROUP] for lane in range(lanes)]
+
+    def _fan_in(self, p: Pipeline, name: str, values: list[Value]) -> Value:
+        """The OR of all lanes, one clock short of `fan_in_clocks`."""
+        while len(values) > 1:
+            groups = range(0, len(values), LANE_GROUP)
+            values = [p.registered(name, either(values[start : start + LANE_GROUP])) for start in groups]
+        return values[0]
+
+    def _shared_word(self, m: Module, p: Pipeline, access: data.View, parts: list[StatefulBlock]) -> Value:
+        """The regions outside the lanes have rows of one word, and answer as late as the lanes do."""
+        p.shared = access.valid & ~access.nodes
+        fields = {name: access[name] for name in ("data", "row", "region", "valid", "clear")}
+        row_access = pack(self.layouts.row_access, fields | {"write": access.valid & access.store})
+        m.d.comb += [part.access.eq(row_access) for part in parts]
+        p.advance(StatefulBlock.ACCESS_LATENCY)
+        p.word = Mux(p.shared, either([part.found[: self.layouts.word] for part in parts]), 0)
+        p.advance_to(StatePort.latency(self.layouts, nodes=False) - 1)
+        return p.word

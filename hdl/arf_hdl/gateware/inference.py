@@ -1,19 +1,33 @@
 """The inference engine: one pipeline stage for each level of the trees."""
 
+from collections.abc import Sequence
+
 from amaranth import Cat, Module, Mux, Value
 from amaranth.lib.wiring import In, Out
 
 from ..geometry import Geometry, index_bits
+from ..timing import READ_LATENCY
 from .layouts import Layouts
-from .parts.block import StatefulBlock
+from .parts.block import Block
 from .parts.logic import elements, pack, replace, select
+from .parts.memory import Rows
 from .parts.pipeline import Pipeline
-from .parts.storage import READ_LATENCY, Table
 
 
-def passes(ordered: Value, value: Value, threshold: Value) -> Value:
-    """The test of a branch. Samples that pass go left."""
-    return Mux(ordered, value <= threshold, value == threshold)
+def _compared_bits(g: Geometry, features: Sequence[int]) -> dict[bool, int]:
+    """The widest of the ordered features and of the others, for each kind that there is."""
+    kinds = sorted({g.ordered[f] for f in features})
+    return {kind: max(g.feature_bits[f] for f in features if g.ordered[f] == kind) for kind in kinds}
+
+
+def passes(g: Geometry, features: Sequence[int], ordered: Value, value: Value, threshold: Value) -> Value:
+    """The test of a branch on one of `features`. Samples that pass go left."""
+    tests = [
+        # Yosys would add a test for equality to `<=`.
+        ~(threshold[:bits] < value[:bits]) if kind else value[:bits] == threshold[:bits]
+        for kind, bits in _compared_bits(g, features).items()
+    ]
+    return select(ordered, tests)
 
 
 def _ports(layouts: Layouts) -> dict[str, In]:
@@ -25,11 +39,12 @@ def _ports(layouts: Layouts) -> dict[str, In]:
     }
 
 
-class Level(StatefulBlock):
+class Level(Block):
     """The nodes of one level of all the lane's trees. Takes an op every clock.
 
-    A visit reads its node, picks the feature and compares it, in three clocks; the deepest level holds
-    only leaves. A token writes the node that it names. `features` and `features_out` are held values.
+    An op that names this level writes its node there, or else takes the node that is there. A visit that
+    finds a branch picks the feature, compares it and names the child. `features` and `features_out` are
+    held values.
     """
 
     def __init__(self, layouts: Layouts, number: int) -> None:
@@ -37,49 +52,45 @@ class Level(StatefulBlock):
         super().__init__(layouts, **_ports(layouts))
 
     def build(self, m: Module, p: Pipeline) -> None:
-        g = self.geometry
-        bits = index_bits(g.level_nodes[self.number])
-        p.op = self.op
-        nodes = Table(self, m, p, f"level{self.number}", Cat(p.op.index[:bits], p.op.tree))
+        g, layouts = self.geometry, self.layouts
+        nodes, layout = g.level_nodes[self.number], layouts.row(f"level{self.number}")
+        p.op = op = self.op
+        p.address = Cat(op.index[: index_bits(nodes)], op.tree)
+        here = op.level == self.number
+        p.reading, p.writing = here & ~op.store, here & op.store | op.wipe
+        registered = self.timing.level_clocks > READ_LATENCY
+        m.submodules.rows = rows = Rows(layout, g.lane_trees * nodes, registered=registered)
+        m.d.comb += rows.read_address.eq(p.address)
+        p.expect("row", rows.row, after=self.timing.level_clocks - 1)
+        p.hold("features", self.features, self.timing.level_clocks - 1, self.timing.revisit)
         p.advance()
 
-        op = p.op
-        plant = op.plant & (op.level == self.number)
-        branch = op.branch & (op.level == self.number + 1)
-        test = {"branch": 1, "feature": op.feature, "value": op.threshold, "pair": op.index[1:]}
-        nodes.write(
-            plant | branch,
-            Mux(branch, pack(nodes.layout, test), pack(nodes.layout, {"value": op.leaf})),
-            address=Cat(Mux(branch, op.parent, op.index)[:bits], op.tree),
-        )
-        if self.number < g.depth:
-            m.d.comb += self.features_out.eq(p.hold("features", self.features))
-        p.advance()
+        node = pack(layout, {name: p.op.node[name] for name, _ in layout})
+        m.d.comb += [rows.write.eq(p.writing), rows.write_address.eq(p.address), rows.write_row.eq(node)]
+        p.advance_to(self.timing.level_clocks - 1)
 
-        op, node = p.op, nodes.row
-        onward = op.descending & node.branch.any()
-        p.moved = replace(
-            op,
-            descending=onward,
-            level=Mux(onward, self.number + 1, op.level),
-            index=Mux(onward, node.pair << 1, op.index),
-            leaf=Mux(op.descending, node.value, op.leaf),
-        )
+        m.d.comb += self.features_out.eq(p.features)
+        found = pack(layouts.node, {name: p.row[name] for name, _ in layout})
+        p.moved = replace(p.op, node=Mux(p.reading, found, p.op.node))
         if self.number < g.depth:
-            p.value = select(node.feature, elements(p.features.codes))
-            p.ordered = select(node.feature, g.ordered)
-            p.threshold = node.value[: g.code_bits]
-            p.advance()
-            right = p.moved.descending & ~passes(p.ordered, p.value, p.threshold)
-            p.moved = replace(p.moved, index=p.moved.index | right)
-        else:
-            m.d.comb += self.features_out.eq(p.hold("features", self.features))
-            p.advance()
+            self._descend(p)
         m.d.comb += self.op_out.eq(p.moved)
 
+    def _descend(self, p: Pipeline) -> None:
+        g, node = self.geometry, p.row
+        p.onward = p.reading & p.op.visit & node.branch
+        p.select("value", node.feature, elements(p.features.codes))
+        p.ordered = select(node.feature, g.ordered)
+        p.moved = replace(p.moved, level=Mux(p.onward, self.number + 1, p.op.level))
+        p.advance()
 
-class InferenceEngine(StatefulBlock):
-    """Takes an op every clock, and gives it back `latency` clocks later, a visit with its leaf filled in.
+        op = p.moved
+        right = ~passes(g, range(g.features), p.ordered, p.value, op.node.value)
+        p.moved = replace(op, index=Mux(p.onward, Cat(right, op.node.pair), op.index))
+
+
+class InferenceEngine(Block):
+    """Takes an op every clock, and gives it back `inference_clocks` later, a visit with its leaf as its node.
 
     `features` and `features_out` are held values, loaded with the sample's first visit.
     """
@@ -87,14 +98,10 @@ class InferenceEngine(StatefulBlock):
     def __init__(self, layouts: Layouts) -> None:
         super().__init__(layouts, **_ports(layouts))
 
-    @staticmethod
-    def latency(geometry: Geometry) -> int:
-        return (READ_LATENCY + 1) * (geometry.depth + 1)
-
     def build(self, m: Module, p: Pipeline) -> None:
         op, features = self.op, self.features
         for number in range(self.geometry.depth + 1):
-            level = self.add(m, f"level{number}", Level(self.layouts, number))
+            m.submodules[f"level{number}"] = level = Level(self.layouts, number)
             m.d.comb += [level.op.eq(op), level.features.eq(features)]
             op, features = level.op_out, level.features_out
         m.d.comb += [self.op_out.eq(op), self.features_out.eq(features)]

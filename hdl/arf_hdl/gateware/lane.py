@@ -1,41 +1,41 @@
 """A lane: the whole three-stage pipeline, for some of the forest's members."""
 
-from amaranth import Module, Mux
-from amaranth.lib import wiring
+from amaranth import Module, Mux, Signal
+from amaranth.lib import stream
 from amaranth.lib.wiring import In, Out
 
 from ..constants import FULL_VOTE
-from ..geometry import Geometry
+from ..timing import Timing
 from .adwin import Adwin
 from .inference import InferenceEngine
 from .layouts import ASSESSED, Layouts
 from .leaf_update import LeafUpdate
 from .management import ForestManagement
-from .parts.block import StatefulBlock
-from .parts.logic import either, elements, pack, replace, vector
+from .parts.block import Block, StatefulBlock
+from .parts.logic import either, elements, pack, vector
 from .parts.pipeline import Pipeline
 from .parts.queue import queue, quiet_for
+from .row_port import RowPort
 from .training import TrainingEngine
 
 # From the inference engine until a visit has done all that it will, and the sample's last one has too.
 _RETIRED = max(Adwin.LATENCY, TrainingEngine.LATENCY) + 1
 
 
-def pipeline_length(geometry: Geometry) -> int:
+def pipeline_length(timing: Timing) -> int:
     """Clocks from forest management to the end of a lane."""
-    return InferenceEngine.latency(geometry) + _RETIRED
+    return timing.inference_clocks + _RETIRED
 
 
-class Lane(StatefulBlock):
+class Lane(Block):
     """Learns and predicts with the members from `first_member` to `first_member + last_member`.
 
-    Those are inputs, so that one Verilog module serves every lane. A `job` comes with `job_valid` and
-    waits in a queue, which must have room. Each job gives one sum of votes, `scores`, with `scores_valid`.
-    The state bus may be used while `idle` is high, and takes `WORD_LATENCY` clocks.
+    Those are inputs, so that one Verilog module serves every lane. A `job` comes with `job_valid`, and waits
+    until it is `started`: in a queue, which must have room, or alone if the lane has no `job_queue`. Each job
+    gives one sum of votes, `scores`, with `scores_valid`. The state bus may be used while `idle` is high.
     """
 
-    WORD_LATENCY = StatefulBlock.ACCESS_LATENCY + 2
-    IDLE_LATENCY = 4  # from `job_valid` until `idle` is low
+    IDLE_LATENCY = 6  # from `job_valid` until `idle` is low
 
     def __init__(self, layouts: Layouts) -> None:
         super().__init__(
@@ -44,9 +44,13 @@ class Lane(StatefulBlock):
             last_member=In(layouts.member),
             job_valid=In(1),
             job=In(layouts.job),
+            started=Out(1),
             scores_valid=Out(1),
             scores=Out(layouts.lane_scores),
+            access=In(layouts.access),
+            word=Out(layouts.word),
             idle=Out(1),
+            activity=Out(layouts.activity),
         )
 
     def build(self, m: Module, p: Pipeline) -> None:
@@ -56,16 +60,18 @@ class Lane(StatefulBlock):
         m.submodules.leaf_update = leaf_update = LeafUpdate(layouts)
         m.submodules.training = training = TrainingEngine(layouts)
         m.submodules.adwin = adwin = Adwin(layouts)
-        self._join_state_bus(m, p, [management, inference, leaf_update, training, adwin])
+        m.submodules.row_port = row_port = RowPort(layouts)
+        self._join_state_bus(m, row_port, [management, leaf_update, training, adwin])
+        self._offer_jobs(m, management.jobs)
 
-        jobs = queue(m, "jobs", self.geometry.spec.hardware.queue, self.job_valid, self.job)
-        wiring.connect(m, jobs, management.jobs)
         p.op = inference.op_out
         m.d.comb += [
             management.last_member.eq(self.last_member),
             management.decision.eq(training.decision),
             management.undecided.eq(training.undecided),
             management.verdict.eq(adwin.verdict),
+            management.restart.eq(row_port.restart),
+            management.state_op.eq(row_port.op),
             inference.op.eq(management.op),
             inference.features.eq(management.features),
             *(part.op.eq(p.op) for part in (leaf_update, training, adwin)),
@@ -74,6 +80,8 @@ class Lane(StatefulBlock):
             training.first_member.eq(self.first_member),
             adwin.phase.eq(inference.features_out.now),
             adwin.erred.eq(leaf_update.erred),
+            row_port.op_out.eq(p.op),
+            self.activity.eq(management.activity),
         ]
         p.retiring = p.op.last & p.op.learn
         p.advance_to(ASSESSED)
@@ -84,27 +92,41 @@ class Lane(StatefulBlock):
         p.advance_to(_RETIRED)
         m.d.comb += management.retired.eq(p.retiring)
 
-        drained = quiet_for(m, "draining", pipeline_length(self.geometry), management.busy)
+        drained = quiet_for(m, "draining", pipeline_length(self.timing), management.busy)
         m.d.sync += self.idle.eq(drained & ~training.undecided.valid)
+
+    def _offer_jobs(self, m: Module, jobs: stream.Interface) -> None:
+        """From a register, since a queue's memory is too slow to start a sample from."""
+        arriving, job = self.job_valid, self.job
+        if self.timing.job_queue:
+            waiting = queue(m, "jobs", self.geometry.spec.hardware.queue, arriving, job)
+            m.d.comb += waiting.ready.eq(~jobs.valid)
+            arriving, job = waiting.valid, waiting.payload
+        offered = Signal.like(job, name="offered", reset_less=True)
+        with m.If(~jobs.valid):
+            m.d.sync += [jobs.valid.eq(arriving), offered.eq(job)]
+        with m.Elif(jobs.ready):
+            m.d.sync += jobs.valid.eq(0)
+        m.d.comb += [jobs.payload.eq(offered), self.started.eq(jobs.valid & jobs.ready)]
 
     def _add_votes(self, m: Module, p: Pipeline) -> None:
         weighted = [probability * p.vote.weight for probability in elements(p.vote.probabilities)]
-        p.weighted = pack(vector([FULL_VOTE.bit_length()] * len(weighted)), weighted)
+        p.weighted = Mux(
+            p.op.voting, pack(votes := vector([FULL_VOTE.bit_length()] * len(weighted)), weighted), 0
+        )
         p.advance()
-        sums = [
-            Mux(p.op.first, 0, a) + b
-            for a, b in zip(elements(self.scores), elements(p.weighted), strict=True)
-        ]
-        with m.If(p.op.voting):
-            m.d.sync += self.scores.eq(pack(self.layouts.lane_scores, sums))
-        m.d.sync += self.scores_valid.eq(p.op.last)
+        so_far, scores = Signal.like(self.scores), Signal.like(self.scores, reset_less=True)
+        pairs = zip(elements(so_far), elements(votes(p.weighted)), strict=True)
+        sums = pack(scores.shape(), [a + b for a, b in pairs])
+        m.d.sync += [so_far.eq(Mux(p.op.last, 0, sums)), scores.eq(sums), self.scores_valid.eq(p.op.last)]
+        m.d.comb += self.scores.eq(scores)
 
-    def _join_state_bus(self, m: Module, p: Pipeline, parts: list[StatefulBlock]) -> None:
-        """Passes on the accesses to this lane's members, renumbered. A clear names them that way already."""
-        access = self.access
-        member = access.member - self.first_member
-        own = (member >= 0) & (member <= self.last_member)
-        local = replace(access, valid=access.valid & own, member=Mux(access.clear, access.member, member))
-        local = p.registered("access", local)
-        m.d.comb += [part.access.eq(local) for part in parts]
-        self.words.append(p.registered("word", either([part.word for part in parts])))
+    def _join_state_bus(self, m: Module, port: RowPort, parts: list[StatefulBlock]) -> None:
+        m.d.comb += [
+            port.first_member.eq(self.first_member),
+            port.last_member.eq(self.last_member),
+            port.access.eq(self.access),
+            *(part.access.eq(port.row_access) for part in parts),
+            port.found.eq(either([part.found for part in parts])),
+            self.word.eq(port.word),
+        ]

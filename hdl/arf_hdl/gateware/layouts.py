@@ -7,9 +7,11 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from .. import constants as c
+from ..counters import Activity
 from ..geometry import Geometry, index_bits
 from ..spec import Spec
 from ..state_layout import WORD_BITS
+from ..timing import Timing
 from ..wire import Widths, Wire
 from .parts.logic import vector
 
@@ -37,6 +39,7 @@ class Layouts:
 
     def __init__(self, spec: Spec) -> None:
         self.geometry = g = Geometry(spec)
+        self.timing = Timing.of(g)
         self.wire = Wire(g)
         self.state = self.wire.state
         self.side_bits = g.sides - 1
@@ -47,45 +50,51 @@ class Layouts:
         self.state_request = _from_widths(self.wire.state_request)
         self.state_reply = _from_widths(self.wire.state_reply)
         self.word = WORD_BITS
-        self.ticket = struct(
-            predict=1, tag=spec.hardware.tag_bits, last=1
-        )  # what a result takes from its sample
-
-        # The state bus. `clear` writes `data` to every word of the row, in every memory.
-        self.access = _from_widths(self.wire.state_request, valid=1, clear=1)
+        # What a result takes from its sample
+        self.ticket = struct(predict=1, tag=spec.hardware.tag_bits, last=1)
 
         label, leaf, node = range(g.classes), range(g.leaves), range(max(g.level_nodes))
         self.tree, self.member, self.stamp = range(g.lane_trees), range(g.lane_capacity), range(c.BLOCK)
         self.slot_address = range(g.lane_trees * g.slots)
+        self.counters_address = range(len(self.slot_address) * g.classes)
         self.slot_weight = range(c.MAX_SLOT_WEIGHT + 1)
         self.choices = self.row("slots")["choices"].shape
+
+        # The state bus carries words to the lanes, and rows inside them. `clear` writes to every region.
+        # `store` marks the last word of a row that is written, and `nodes` a level of the trees.
+        self.access = _from_widths(self.wire.state_request, valid=1, clear=1, store=1, nodes=1)
+        self.widest_row = max(sum(region.widths) for region in self.state.regions.values())
+        place = {name: self.state.address_widths[name] for name in ("row", "region")}
+        self.row_access = struct(data=self.widest_row, **place, member=self.member, valid=1, write=1, clear=1)
+        self.activity = len(Activity)  # a bit for each
 
         # What stays the same for all of a sample's visits, and the sample as a lane receives it.
         self.features = struct(codes=vector(g.feature_bits), now=c.CLOCK_BITS)
         self.job = struct(features=self.features, label=label, learn=1, recency=1)
+
+        self.node = self.row(f"level{g.depth - 1}")  # the widest
 
         # What travels down a lane's pipeline: a sample's visit to a tree, or a token that rewrites one.
         self.op = struct(
             tree=self.tree,
             level=range(g.depth + 1),  # the node that a visit has reached, or that a token writes
             index=node,
-            leaf=leaf,
+            node=self.node,  # the last that it read, or what it writes
             label=label,
             # Visits
-            descending=1,
+            visit=1,
             learn=1,
             recency=1,
             voting=1,
             first=1,  # of the sample's visits
             last=1,  # of its voting visits
             # Tokens
-            plant=1,  # write a leaf
-            branch=1,  # and turn its parent into a test
-            reset=1,  # or take it as the root of a new tree
+            store=1,  # write the node
+            wipe=1,  # on every level
+            branch=1,  # it is a leaf that becomes a test
+            plant=1,  # it is a new leaf
+            reset=1,  # and the root of a new tree
             forget=1,  # empty the member's window
-            parent=node,
-            feature=range(g.features),
-            threshold=g.code_bits,
         )
 
         self.probabilities = self.row("leaves")["probabilities"].shape
@@ -97,6 +106,7 @@ class Layouts:
         self.room = struct(any=1, pair=range(len(node) // 2), leaf=leaf)  # for the children of a split
         self.order = struct(  # from a slot to its statistics
             slot=self.slot_address,
+            counters=self.counters_address,
             choices=self.choices,
             take=g.group_tests,  # one bit for each row of thresholds
             count=1,
@@ -112,13 +122,13 @@ class Layouts:
             room=self.room,
             choices=self.choices,
         )
-        self.evaluation = struct(slot=self.slot_address, present=g.classes, weight=self.slot_weight)
+        self.evaluation = struct(first_row=self.counters_address, present=g.classes, weight=self.slot_weight)
         self.trial = struct(valid=1, candidate=self.candidate, evaluation=self.evaluation)
         self.counters = self.row("statistics")["counters"].shape
         thresholds = vector([bits for bits in g.group_bits for _ in range(g.group_tests)])
         self.spare_ports = wiring.Signature(
             {
-                "counters": _spare_port(len(self.slot_address) * g.classes, self.counters),
+                "counters": _spare_port(len(self.counters_address), self.counters),
                 "thresholds": _spare_port(len(self.slot_address), thresholds),
             }
         )
@@ -129,7 +139,6 @@ class Layouts:
         self.beat = struct(
             valid=1,
             number=range(self.split_passes),
-            first=1,  # of the slot's classes
             final=1,  # after its classes, when `total` is the slot's weight
             label=label,
             total=self.slot_weight,
@@ -151,6 +160,9 @@ class Layouts:
     def row(self, region: str) -> data.StructLayout:
         fields = self.state[region].fields
         return struct(**{f.name: vector(f.widths) if f.is_vector else f.values for f in fields})
+
+    def leaf_of(self, op: data.View) -> Any:
+        return op.node.value[: index_bits(self.geometry.leaves)]
 
     def member_of(self, tree: Any) -> Any:
         return tree[self.side_bits :]

@@ -4,11 +4,12 @@ from amaranth import Cat, Module, Mux, Value
 from amaranth.lib.wiring import In, Out
 
 from ..constants import CERTAIN, CHILD_SEEN, RECENCY_TRUSTED, SKILL_RATE, SLOWEST_RATE, VOTE_WEIGHTS
+from ..timing import READ_LATENCY
 from .layouts import ASSESSED, Layouts
 from .parts.block import StatefulBlock
 from .parts.logic import elements, lowest_set, one_hot, pack, select, tug
 from .parts.pipeline import Pipeline
-from .parts.storage import READ_LATENCY, Table
+from .parts.storage import Table
 
 
 class LeafUpdate(StatefulBlock):
@@ -23,7 +24,7 @@ class LeafUpdate(StatefulBlock):
 
     def build(self, m: Module, p: Pipeline) -> None:
         p.op = self.op
-        leaves = Table(self, m, p, "leaves", Cat(p.op.leaf, p.op.tree))
+        leaves = Table(self, m, p, "leaves", Cat(self.layouts.leaf_of(p.op), p.op.tree))
         p.hits = one_hot(p.op.label, self.geometry.classes)
         p.advance(READ_LATENCY)
 
@@ -39,7 +40,7 @@ class LeafUpdate(StatefulBlock):
 
         op, leaf = p.op, leaves.row
         classes = list(zip(elements(leaf.probabilities), p.hits, strict=True))
-        p.rivals = Cat((probability >= p.own) & ~hit for probability, hit in classes)
+        p.rivals = Cat(~(probability < p.own) & ~hit for probability, hit in classes)
         hard_votes = self.geometry.spec.learner.hard_votes
         learnt = {
             "probabilities": [_move(probability, hit, p.slowness) for probability, hit in classes],

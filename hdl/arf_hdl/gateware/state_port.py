@@ -1,7 +1,7 @@
 """The state port: reads and writes the forest's state, and clears it all after a reset."""
 
 from amaranth import Module, Mux, Signal, Value
-from amaranth.lib import data, stream, wiring
+from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from .broadcast import Broadcast
@@ -11,8 +11,9 @@ from .parts.block import Block
 from .parts.logic import pack, select
 from .parts.pipeline import Pipeline
 from .parts.queue import outstanding, queue, quiet_for
+from .row_port import RowPort
 
-_REPLY_QUEUE = 16
+_CHECKING = 3  # clocks from a request to its access
 
 
 def _rows_to_clear(layouts: Layouts) -> tuple[int, int]:
@@ -21,16 +22,23 @@ def _rows_to_clear(layouts: Layouts) -> tuple[int, int]:
     return max(region.rows for region in regions), max(region.rows for region in regions if not region.shared)
 
 
+def _settling_clocks(layouts: Layouts) -> int:
+    """Long enough for the last sample to show in `idle`, and for the last access to finish."""
+    timing = layouts.timing
+    until_busy = Broadcast.LATENCY + timing.fan_out_clocks + Lane.IDLE_LATENCY + timing.fan_in_clocks
+    return max(until_busy, _CHECKING + StatePort.latency(layouts, nodes=True)) + 2
+
+
 class StatePort(Block):
-    """Serves a request every clock, each with one reply: the word read, or zero.
+    """Gives each request one reply: the word read, or zero. `word` answers `access` after `latency` clocks.
 
     A request closes the core to samples, and waits until the lanes are `idle`. `open` is high while
     samples may enter. An address that names no word reads as zero, and writing it does nothing.
     A row is written whole: its words in order, of which the last stores it.
-    `word` answers `access` after `WORD_LATENCY` clocks.
-    """
 
-    WORD_LATENCY = Lane.WORD_LATENCY + 1
+    It takes a request every clock while the region and the direction stay the same. Otherwise the earlier
+    ones finish first, since regions answer at different speeds.
+    """
 
     def __init__(self, layouts: Layouts) -> None:
         super().__init__(
@@ -44,59 +52,89 @@ class StatePort(Block):
         )
 
     @staticmethod
+    def latency(layouts: Layouts, nodes: bool) -> int:
+        timing = layouts.timing
+        return timing.fan_out_clocks + RowPort.latency(timing, nodes) + timing.fan_in_clocks
+
+    @staticmethod
     def clearing_clocks(layouts: Layouts) -> int:
         first, others = _rows_to_clear(layouts)
-        return first + (layouts.geometry.lane_capacity - 1) * others
+        return first + (layouts.geometry.lane_capacity - 1) * others + _settling_clocks(layouts)
 
     def build(self, m: Module, p: Pipeline) -> None:
         requests, layouts = self.requests, self.layouts
-        p.taken = taken = requests.valid & requests.ready
-        p.request = requests.payload
-        unsent = outstanding(m, "unsent", _REPLY_QUEUE, taken, self.replies.valid & self.replies.ready)
+        p.taken, p.request = requests.valid & requests.ready, requests.payload
+        regions, region = list(layouts.state.addressable.values()), requests.payload.region
+        p.nodes = select(region, [r.name.startswith("level") for r in regions])
+        p.members = select(region, [r.members for r in regions])
+        p.rows = select(region, [r.rows for r in regions])
+        p.last_word = select(region, [max(r.words - 1, 0) for r in regions])
+        p.stored = select(region, [r.words > 0 for r in regions]) & (region < len(regions))
+        p.advance()
+
+        request, taken = p.request, p.taken
+        p.valid = taken & p.stored & (request.member < p.members) & ~(p.last_word < request.word)
+        p.row_exists = request.row < p.rows
+        p.store = request.write & (request.word == p.last_word)
+        p.slow, p.quick = taken & p.nodes, taken & ~p.nodes
         p.advance()
 
         access = {name: p.request[name] for name, _ in layouts.state_request}
-        m.d.sync += self.access.eq(
-            pack(layouts.access, access | {"valid": p.taken & self._exists(p.request)})
+        access |= {"valid": p.valid & p.row_exists, "store": p.store, "nodes": p.nodes}
+        m.d.sync += self.access.eq(pack(layouts.access, access))
+
+        p.advance_to(_CHECKING + self.latency(layouts, nodes=False))
+        quick = p.quick
+        p.advance_to(_CHECKING + self.latency(layouts, nodes=True))
+        depth = 2 ** (p.stage + 8).bit_length()
+        writing = self._serve(m, taken, self._has_room(m, p, depth, taken))
+        word = p.registered("word", Mux(writing, 0, self.word))
+        replies = queue(m, "replies", depth, p.registered("reply", quick | p.slow), layouts.state_reply(word))
+        wiring.connect(m, replies, wiring.flipped(self.replies))
+
+    def _has_room(self, m: Module, p: Pipeline, depth: int, taken: Value) -> Value:
+        """The count is two clocks behind, so the queue's last four places are held back."""
+        unsent = outstanding(m, "unsent", depth - 1, taken, self.replies.valid & self.replies.ready)
+        return p.registered("room", ~unsent[2:].all())
+
+    def _serve(self, m: Module, taken: Value, room: Value) -> Value:
+        """Decides when requests are taken. Returns whether those under way are writes."""
+        requests, request = self.requests, self.requests.payload
+        region, writing = Signal.like(request.region), Signal()
+        alike = (request.region == region) & (request.write == writing)
+        settled = quiet_for(
+            m, "settling", _settling_clocks(self.layouts), self.open | taken | self.access.clear
         )
-        # Long enough for the last sample to show in `idle`, and for the last access to finish.
-        wait = max(Broadcast.LATENCY + Lane.IDLE_LATENCY, self.WORD_LATENCY) + 2
-        settled = quiet_for(m, "settling", wait, self.open | taken | self.access.clear)
         with m.FSM():
             with m.State("clear"):
                 with m.If(self._clear(m)):
-                    m.next = "serve"
+                    m.next = "cleared"
+            with m.State("cleared"):
+                with m.If(settled):
+                    m.next = "open"
             with m.State("open"):
                 m.d.comb += self.open.eq(1)
                 with m.If(requests.valid):
                     m.next = "drain"
             with m.State("drain"):
-                with m.If(settled & self.idle):
+                with m.If(settled & ~taken & self.idle):
+                    m.d.sync += [region.eq(request.region), writing.eq(request.write)]
                     m.next = "serve"
             with m.State("serve"):
-                m.d.comb += requests.ready.eq(unsent != _REPLY_QUEUE)
-                with m.If(settled & ~requests.valid):
+                m.d.comb += requests.ready.eq(room & alike)
+                with m.If(requests.valid & ~alike):
+                    m.next = "drain"
+                with m.Elif(~requests.valid & settled & ~taken):
                     m.next = "open"
-        p.advance(1 + self.WORD_LATENCY)
-
-        reply = pack(layouts.state_reply, {"data": self.word})
-        wiring.connect(m, queue(m, "replies", _REPLY_QUEUE, p.taken, reply), wiring.flipped(self.replies))
-
-    def _exists(self, request: data.View) -> Value:
-        regions = self.layouts.state.regions.values()
-        return (
-            (request.region < len(regions))
-            & (request.member < select(request.region, [region.members for region in regions]))
-            & (request.row < select(request.region, [region.rows for region in regions]))
-            & (request.word < select(request.region, [region.words for region in regions]))
-        )
+        return writing
 
     def _clear(self, m: Module) -> Value:
         """Zeroes one row of every memory in every lane. Returns whether it is the last."""
         first, others = _rows_to_clear(self.layouts)
         member, row = Signal(self.layouts.member), Signal(range(first))
         last_row = row == Mux(member == 0, first - 1, others - 1)
-        m.d.sync += self.access.eq(pack(self.layouts.access, {"clear": 1, "member": member, "row": row}))
+        access = dict.fromkeys(("valid", "clear", "store", "nodes"), 1) | {"member": member, "row": row}
+        m.d.sync += self.access.eq(pack(self.layouts.access, access))
         with m.If(last_row):
             m.d.sync += [row.eq(0), member.eq(member + 1)]
         with m.Else():

@@ -1,34 +1,32 @@
 """Vote collection: from the lanes' sums to one result."""
 
-from amaranth import Cat, Module, Mux
+from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from ..geometry import index_bits
 from .layouts import Layouts, struct
 from .parts.block import Block
-from .parts.logic import elements, pack, vector
+from .parts.logic import add_elements, elements, pack
+from .parts.memory import ram
 from .parts.pipeline import Pipeline
 from .parts.queue import outstanding, queue
 
-_RESULT_QUEUE = 8
-
-
-def _add(a: data.View, b: data.View) -> data.View:
-    sums = [x + y for x, y in zip(elements(a), elements(b), strict=True)]
-    return pack(vector([len(total) for total in sums]), sums)
+_RESULT_QUEUE = 16
 
 
 def _higher(a: data.View, b: data.View) -> data.View:
     """The first wins a tie."""
-    return data.View(a.shape(), Mux(b.score > a.score, b, a))
+    return data.View(a.shape(), Mux(a.score < b.score, b, a))
 
 
 class VoteCollection(Block):
     """Pairs each ticket with the next scores of every lane, and gives a result if the ticket asks for one.
 
     Taking a ticket reserves a place in every queue of the core, so the lanes never meet back-pressure.
-    Each level of the adder tree and of the comparison tree is registered.
+    It collects a sample in two clocks, so that a register can part the lanes from the choice to do so. Each
+    level of the adder tree and of the comparison tree is registered too.
+    `full` says that no ticket is taken, and `blocked` that the results wait for their reader.
     """
 
     def __init__(self, layouts: Layouts) -> None:
@@ -39,26 +37,36 @@ class VoteCollection(Block):
             scores_valid=In(lanes),
             scores=In(layouts.lane_scores).array(lanes),
             results=Out(stream.Signature(layouts.result)),
+            full=Out(1),
+            blocked=Out(1),
         )
 
     def build(self, m: Module, p: Pipeline) -> None:
         layouts, depth = self.layouts, self.geometry.spec.hardware.queue
         admitted = self.tickets.valid & self.tickets.ready
         tickets = queue(m, "tickets", depth, admitted, self.tickets.payload)
-        lanes = [
-            queue(m, f"lane{n}", depth, valid, self.scores[n]) for n, valid in enumerate(self.scores_valid)
-        ]
-
-        wanted = tickets.ready & tickets.payload.predict
-        unsent = outstanding(m, "unsent", _RESULT_QUEUE, wanted, self.results.valid & self.results.ready)
-        collect = Cat(lane.valid for lane in lanes).all() & (unsent != _RESULT_QUEUE)
-        m.d.comb += [source.ready.eq(collect) for source in (tickets, *lanes)]
-        m.d.comb += self.tickets.ready.eq(outstanding(m, "inside", depth, admitted, collect) != depth)
-
-        p.wanted, p.ticket = wanted, tickets.payload
-        votes = [p.registered("votes", lane.payload) for lane in lanes]
+        p.collect = collect = Signal()
+        head = Signal(index_bits(depth) + 1)
+        p.head = head
         p.advance()
-        p.reduce("sums", votes, _add)
+
+        p.wanted, p.ticket = p.collect & tickets.payload.predict, tickets.payload
+        arrived, votes = zip(*(self._lane_queue(m, p, n, head) for n in range(len(self.scores))), strict=True)
+        m.d.comb += [
+            collect.eq(Cat(arrived).all() & ~p.collect & ~self.blocked),
+            tickets.ready.eq(p.collect),
+            self.tickets.ready.eq(~self.full),
+        ]
+        with m.If(collect):
+            m.d.sync += head.eq(head + 1)
+        inside = outstanding(m, "inside", depth, admitted, p.collect)
+        m.d.sync += self.full.eq(~p.collect & (self.full | admitted & (inside == depth - 1)))
+        p.advance()
+
+        unsent = outstanding(m, "unsent", _RESULT_QUEUE, p.wanted, self.results.valid & self.results.ready)
+        m.d.sync += self.blocked.eq(unsent >= _RESULT_QUEUE - 2)  # two more may be on their way
+        p.advance()
+        p.reduce("sums", votes, add_elements)
         p.scores = pack(layouts.result["scores"].shape, elements(p.sums))
 
         entry = struct(score=len(p.scores[0]), label=index_bits(self.geometry.classes))
@@ -68,3 +76,15 @@ class VoteCollection(Block):
         result = {"label": p.winner.label, "tag": p.ticket.tag, "scores": p.scores, "last": p.ticket.last}
         results = queue(m, "results", _RESULT_QUEUE, p.wanted, pack(layouts.result, result))
         wiring.connect(m, results, wiring.flipped(self.results))
+
+    def _lane_queue(self, m: Module, p: Pipeline, lane: int, head: Signal) -> tuple[Value, data.View]:
+        """Whether the lane had scores for `head` a clock ago, and those of `p.head` two clocks on."""
+        valid = p.registered(f"valid{lane}", self.scores_valid[lane])
+        scores = p.registered(f"scores{lane}", self.scores[lane])
+        read, write = ram(m, f"lane{lane}", len(scores.as_value()), 2 ** (len(head) - 1))
+        tail, arrived = Signal.like(head, name=f"tail{lane}"), Signal(name=f"arrived{lane}")
+        m.d.comb += [write.en.eq(valid), write.addr.eq(tail), write.data.eq(scores), read.addr.eq(p.head)]
+        with m.If(valid):
+            m.d.sync += tail.eq(tail + 1)
+        m.d.sync += arrived.eq(tail != head)
+        return arrived, p.registered(f"votes{lane}", scores.shape()(read.data))

@@ -1,10 +1,10 @@
 # Compiles the units that build.py wrote, with the compiler and flags that Verilator was set up with.
 include Vtop.mk
 
-UNITS := $(patsubst %.cpp,%.o,$(wildcard fast_*.cpp) slow.cpp)
+UNITS := $(patsubst %.cpp,%.o,$(wildcard fast_*.cpp slow_*.cpp))
 
 # Code that runs once, at the start, is not worth optimising.
-slow.o: override OPT_FAST := -O0
+slow_%.o: override OPT_FAST := -O0
 
 # The compiler's libstdc++ may be newer than the one in Python's process, so take a private copy.
 # Compilers that ship no archive of it are their system's own.

@@ -7,6 +7,8 @@ import shutil
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
 from arf_hdl.errors import ArfError
@@ -92,7 +94,7 @@ class VerilatorBuild:
             ]
         self._make(directory, self.product, f"LINK_ARGUMENTS={shlex.join(link_arguments)}")
         for pattern in ("*.cpp", "*.o", "*.d"):
-            for intermediate in directory.glob(pattern):
+            for intermediate in directory.rglob(pattern):
                 intermediate.unlink()
 
     def _runtime_object(self, directory: Path, name: str) -> str:
@@ -119,12 +121,17 @@ class VerilatorBuild:
 
 
 def _write_units(directory: Path) -> None:
-    """Gather Verilator's many files into one unit of start-up code and a few equal units of the rest."""
-    slow = sorted(directory.glob("Vtop*__Slow.cpp"))
-    fast = sorted({*directory.glob("Vtop*.cpp"), directory / "harness.cpp"} - {*slow})
-    fast.sort(key=lambda path: path.stat().st_size)
-    count = min(JOBS, 1 + sum(path.stat().st_size for path in fast) // UNIT_BYTES)
-    units = {"slow": slow} | {f"fast_{index}": fast[index::count] for index in range(count)}
-    for name, members in units.items():
-        includes = "".join(f'#include "{path.name}"\n' for path in members)
-        (directory / f"{name}.cpp").write_text(UNIT_PREAMBLE + includes)
+    """Gather Verilator's many files into one unit of start-up code and a few equal units of the rest.
+
+    A module that was verilated on its own has a folder, and its files cannot share a unit with others.
+    """
+    folder = attrgetter("parent")
+    for number, (_, paths) in enumerate(groupby(sorted(directory.rglob("*.cpp"), key=folder), key=folder)):
+        sources = sorted(paths, key=lambda path: (path.stat().st_size, path.name))
+        slow = [path for path in sources if path.name.endswith("__Slow.cpp")]
+        fast = [path for path in sources if path not in slow]
+        count = min(JOBS, 1 + sum(path.stat().st_size for path in fast) // UNIT_BYTES)
+        units = {f"slow_{number}": slow} | {f"fast_{number}_{n}": fast[n::count] for n in range(count)}
+        for name, members in units.items():
+            includes = "".join(f'#include "{path.relative_to(directory)}"\n' for path in members)
+            (directory / f"{name}.cpp").write_text(UNIT_PREAMBLE + includes)

@@ -27,7 +27,7 @@ class VerilatedDesign:
     The top level has `aclk`, a synchronous `aresetn` and, for each channel, an input stream `s_<channel>_t*`
     and an output stream `m_<channel>_t*`. Its other inputs are tied to 0. `key` names the design in the
     cache, and `verilog` is called only if it is not there. `startup_cycles` is how long it may take to
-    become ready after its reset.
+    become ready after its reset. `repeated` names a module with many instances, to be compiled only once.
 
     `cycles` is the sum, over all exchanges, of the clocks from the first accepted beat to the last transfer.
     """
@@ -40,11 +40,12 @@ class VerilatedDesign:
         channels: Sequence[str] = ("axis", "state"),
         *,
         startup_cycles: int = 0,
+        repeated: str | None = None,
     ) -> None:
         self.cycles = 0
         self._patience = PATIENCE_CYCLES + startup_cycles
         self._channels = list(channels)
-        self._library = _load(_build_library(key, verilog, top, channels))
+        self._library = _load(_build_library(key, verilog, top, channels, repeated))
         self._handle = self._library.design_open()
         weakref.finalize(self, self._library.design_close, self._handle)
 
@@ -83,17 +84,21 @@ class VerilatedDesign:
         return received
 
 
-def _build_library(key: str, verilog: Callable[[], str], top: str, channels: Sequence[str]) -> Path:
+def _build_library(
+    key: str, verilog: Callable[[], str], top: str, channels: Sequence[str], repeated: str | None
+) -> Path:
     build = VerilatorBuild(
         verilator=find_simulator(VERILATOR),
         top=top,
         harness=Path(__file__).with_name("stream_loop.cpp"),
         product="design.so",
+        verilator_flags=["--hierarchical"] if repeated else [],
         link_flags=["-shared"],
     )
+    blocks = {"blocks.vlt": f'`verilator_config\nhier_block -module "{repeated}"\n'} if repeated else {}
 
     def fill(directory: Path) -> None:
-        build.verilate(directory, {"design.v": verilog()})
+        build.verilate(directory, blocks | {"design.v": verilog()})
         model_header = (directory / "Vtop.h").read_text()
         (directory / "ports.h").write_text(ports.connect_function(model_header, channels))
         build.compile(directory)

@@ -1,6 +1,6 @@
 """ADWIN's test of one cut through the window."""
 
-from amaranth import Module, Mux
+from amaranth import Module
 from amaranth.lib.wiring import In, Out
 
 from ... import constants as c
@@ -18,7 +18,7 @@ class CutTest(Block):
     `|mean1 - mean0| > sqrt(2 m v d) + 2 m d / 3`, multiplied out and then compared in logarithms.
     """
 
-    LATENCY = 7
+    LATENCY = 5 + LOG_LATENCY
 
     def __init__(self, layouts: Layouts) -> None:
         super().__init__(layouts, cut=In(layouts.cut), rose=Out(1), fell=Out(1), drifted=Out(1))
@@ -44,33 +44,36 @@ class CutTest(Block):
             p[f"{level}_confidence"] = select(p.position, table[:, 1].tolist())
         p.advance()
 
-        p.rising = p.difference > 0
-        p.distance = Mux(p.difference < 0, -p.difference, p.difference)[:-1]
+        p.falling = p.difference[-1]
+        p.distance = ((p.difference ^ p.falling.as_signed()) + p.falling)[: len(p.difference) - 1]
         for level in terms:
             p[f"{level}_slack"] = (p[f"{level}_slope"] * p.cut.blocks).shift_right(c.SLACK_BITS)
         p.advance()
 
-        p.log_variance, p.log_sizes = p.log_errors + p.log_correct, p.log_older + p.log_recent
         for level in terms:
             p[f"{level}_excess"] = p.distance - p[f"{level}_slack"]
         p.advance()
 
-        p.log_spread = p.log_variance + p.log_sizes - p.log_blocks
+        p.log_variance, p.log_sizes = p.log_errors + p.log_correct, p.log_older + p.log_recent
         for level in terms:
-            p[f"{level}_beyond"] = p[f"{level}_excess"] > 0
-            define_log2(p, f"{level}_log_excess", p[f"{level}_excess"][: len(p.distance)])
+            excess = p[f"{level}_excess"]
+            p[f"{level}_beyond"] = ~excess[-1] & excess.any()
+            define_log2(p, f"{level}_log_excess", excess[: len(p.distance)])
+        p.advance()
+
+        p.log_spread = p.log_variance + p.log_sizes - p.log_blocks
         p.advance()
 
         for level in terms:
             p[f"{level}_limit"] = p.log_spread + p[f"{level}_confidence"]
-        p.advance(LOG_LATENCY - 1)
+        p.advance(LOG_LATENCY - 2)
 
         for level in terms:
-            p[level] = p[f"{level}_beyond"] & (p[f"{level}_log_excess"].shift_left(1) > p[f"{level}_limit"])
+            p[level] = p[f"{level}_beyond"] & (p[f"{level}_limit"] < p[f"{level}_log_excess"].shift_left(1))
         p.advance_to(self.LATENCY)
 
         m.d.comb += [
-            self.rose.eq(p.warning & p.rising),
-            self.fell.eq(p.warning & ~p.rising),
-            self.drifted.eq(p.drift & p.warning & p.rising),
+            self.rose.eq(p.warning & ~p.falling),
+            self.fell.eq(p.warning & p.falling),
+            self.drifted.eq(p.drift & p.warning & ~p.falling),
         ]

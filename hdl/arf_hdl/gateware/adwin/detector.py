@@ -5,11 +5,12 @@ from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
 from ...constants import CALM_BLOCKS, DUEL_AFTER_DRIFT, DUEL_AFTER_WARNING, Action
+from ...timing import READ_LATENCY
 from ..layouts import ASSESSED, Layouts
 from ..parts.block import StatefulBlock
 from ..parts.logic import pack, replace, tug
 from ..parts.pipeline import Pipeline
-from ..parts.storage import READ_LATENCY, Table
+from ..parts.storage import Table
 from .cut_test import CutTest
 from .window import Window
 

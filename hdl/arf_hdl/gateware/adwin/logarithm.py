@@ -1,13 +1,14 @@
 """Base-2 logarithms, which turn ADWIN's products and quotients into sums."""
 
-from amaranth import Cat, Const, Value
+from amaranth import Cat, Const, Mux, Value
 
 from ...constants import LOG_BITS, LOG_FRACTIONS
 from ...geometry import index_bits
 from ..parts.logic import lowest_set, select
 from ..parts.pipeline import Pipeline
 
-LOG_LATENCY = 2
+LOG_LATENCY = 3
+_COARSE_STEP = 3  # a register follows the shifts by 8 and more
 
 
 def leading_one(value: Value) -> Value:
@@ -16,8 +17,18 @@ def leading_one(value: Value) -> Value:
 
 
 def define_log2(p: Pipeline, name: str, value: Value) -> None:
-    """Defines `name`, `LOG_LATENCY` stages on, as the logarithm of a positive value."""
-    position, value = p.registered(f"{name}_position", leading_one(value)), p.registered(f"{name}_of", value)
-    following = Cat(Const(0, LOG_BITS), value[:-1]).bit_select(position, LOG_BITS)
-    log = Cat(select(following, LOG_FRACTIONS.tolist()), position)
+    """Defines `name`, `LOG_LATENCY` stages on, as the logarithm of a positive value.
+
+    The leading one is shifted to the top in halving steps, each of which keeps only the bits that can
+    still matter.
+    """
+    steps = index_bits(len(value))
+    bits = Cat(Const(0, LOG_BITS), value, Const(0, 2**steps - len(value)))
+    position = Const(0, 0)
+    for step in reversed(range(steps)):
+        upper = bits[-(2**step) :].any()
+        bits, position = Mux(upper, bits[2**step :], bits[: -(2**step)]), Cat(upper, position)
+        if step in (_COARSE_STEP, 0):
+            bits, position = p.registered(f"{name}_bits", bits), p.registered(f"{name}_position", position)
+    log = Cat(select(bits[:LOG_BITS], LOG_FRACTIONS.tolist()), position)
     p.expect(name, p.registered(name, log), after=LOG_LATENCY)

@@ -5,11 +5,12 @@ from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
 from ... import constants as c
+from ...timing import READ_LATENCY
 from ..layouts import ASSESSED, Layouts
 from ..parts.block import StatefulBlock
-from ..parts.logic import elements, pack, replace, select
+from ..parts.logic import elements, pack, replace, select, times
 from ..parts.pipeline import Pipeline
-from ..parts.storage import READ_LATENCY, Table
+from ..parts.storage import Table
 
 
 class Window(StatefulBlock):
@@ -41,7 +42,7 @@ class Window(StatefulBlock):
         p.opening, p.judge = p.phase == 0, p.active & (p.phase == c.VERDICT_STEP)
         p.walking = p.active & (p.phase <= c.LAST_STEP)
         p.closing = p.phase == c.LAST_STEP
-        p.ring_address = p.member * c.WINDOW_ROWS + p.row
+        p.ring_address = times(p.member, c.WINDOW_ROWS) + p.row
         p.advance_to(ASSESSED - READ_LATENCY)
 
         windows = Table(self, m, p, "windows", p.member)

@@ -1,13 +1,14 @@
 """Puts visits and tokens into the pipeline, one a clock."""
 
-from amaranth import Cat, Module, Signal
+from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from ..layouts import Layouts, struct
+from ...counters import Activity
+from ..layouts import Layouts
 from ..parts.block import StatefulBlock
-from ..parts.logic import pack
-from ..parts.pipeline import REVISIT, Pipeline
+from ..parts.logic import either
+from ..parts.pipeline import Pipeline
 from .landing import Landing
 from .visits import Visits
 
@@ -15,9 +16,10 @@ from .visits import Visits
 class ForestManagement(StatefulBlock):
     """Turns jobs and decisions into a registered `op` every clock; a bubble is all zeros.
 
-    The pipeline behind it never stops, so all waiting happens here. Tokens that are due go before the next
-    sample, and a member waits until `REVISIT` clocks after its last op. `features` is held from a sample's
-    first visit on. `busy` is high while anything is waiting or being issued.
+    The pipeline behind it never stops, so all waiting happens here, and `activity` says what for. Tokens that
+    are due go before the next sample. `features` is held from a sample's first visit on. `busy` is high while
+    anything is waiting or being issued. While it is low, `state_op` passes, and `restart` must mark each use
+    of the state port.
     """
 
     def __init__(self, layouts: Layouts) -> None:
@@ -29,45 +31,63 @@ class ForestManagement(StatefulBlock):
             decision=In(layouts.decision),
             undecided=In(layouts.undecided),
             verdict=In(layouts.verdict),
+            restart=In(1),
+            state_op=In(layouts.op),
             op=Out(layouts.op),
             features=Out(layouts.features),
             busy=Out(1),
+            activity=Out(layouts.activity),
         )
 
     def build(self, m: Module, p: Pipeline) -> None:
-        layouts = self.layouts
+        layouts, job = self.layouts, self.jobs.payload
         visits = self.add(m, "visits", Visits(layouts))
         landing = self.add(m, "landing", Landing(layouts))
         wiring.connect(m, wiring.flipped(self.jobs), visits.jobs)
 
-        entry = struct(valid=1, member=layouts.member)
-        recent = [Signal(entry, name=f"recent{age}") for age in range(REVISIT - 1)]
-        m.d.sync += [self.op.eq(0), Cat(recent).eq(Cat(pack(entry, {}), recent[:-1]))]
-        # The two take turns, so at most one of them offers an op.
-        for source in (visits, landing):
-            member = layouts.member_of(source.ops.payload.tree)
-            under_way = Cat(earlier.valid & (earlier.member == member) for earlier in recent).any()
-            m.d.comb += source.ops.ready.eq(source.follows | ~under_way)
-            with m.If(source.ops.valid & source.ops.ready):
-                m.d.sync += [
-                    self.op.eq(source.ops.payload),
-                    recent[0].eq(pack(entry, {"valid": 1, "member": member})),
-                ]
+        # A sample visits the members in order, so only its start need wait for one that is still under way.
+        resting = Signal(self.timing.revisit - 1)
+        m.d.sync += resting.eq(
+            resting[1:]
+            | self._rest(visits.visiting, visits.member)
+            | self._rest(landing.landing, landing.member)
+        )
+        m.d.sync += self.op.eq(either([op.as_value() for op in (visits.op, landing.op, self.state_op)]))
 
-        job = self.jobs.payload
-        starting = visits.ops.valid & visits.ops.ready & ~visits.walking
+        starting = self.jobs.valid & self.jobs.ready
         with m.If(starting):
             m.d.sync += self.features.eq(job.features)
         m.d.comb += [
-            self.busy.eq(self.jobs.valid | ~landing.idle),
             visits.last_member.eq(self.last_member),
             visits.roles.eq(landing.roles),
-            visits.may_start.eq(landing.idle),
+            visits.may_start.eq(landing.clear & ~resting[0]),
             landing.walking.eq(visits.walking),
             landing.begin.eq(starting & job.learn),
             landing.now.eq(job.features.now),
-            landing.retired.eq(self.retired),
-            landing.decision.eq(self.decision),
-            landing.undecided.eq(self.undecided),
-            landing.verdict.eq(self.verdict),
+            *(
+                getattr(landing, name).eq(getattr(self, name))
+                for name in ("retired", "decision", "undecided", "verdict", "restart")
+            ),
         ]
+        m.d.sync += self.busy.eq(self.jobs.valid | visits.walking | ~landing.clear)
+        self._report(m, p, visits, landing)
+
+    def _rest(self, issuing: Value, member: Value) -> Value:
+        """A bit for each coming clock in which a sample that started would reach the member too soon."""
+        clocks = self.timing.revisit - 1
+        return Mux(issuing, Cat(member < clocks - clock for clock in range(clocks)), 0)
+
+    def _report(self, m: Module, p: Pipeline, visits: Visits, landing: Landing) -> None:
+        """The first reason that holds. A lane with no job may be waiting for the others, or for nothing."""
+        reasons = [
+            (visits.visiting, Activity.VISITS),
+            (landing.landing, Activity.TOKENS),
+            (~self.jobs.valid, Activity.IMBALANCE),
+            (landing.clear, Activity.SPACING),
+            (landing.deciding, Activity.SPLIT_ENGINE),
+            (landing.preparing, Activity.TOKENS),
+        ]
+        m.d.sync += self.activity.eq(1 << Activity.PIPELINE)
+        for condition, activity in reversed(reasons):
+            with m.If(p.registered(activity.name.lower(), condition)):
+                m.d.sync += self.activity.eq(1 << activity)

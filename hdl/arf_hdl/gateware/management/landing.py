@@ -1,33 +1,28 @@
 """Keeps splits and verdicts until they are due, and then turns them into tokens."""
 
-from collections.abc import Iterator
-
-from amaranth import Cat, Module, Signal, Value
-from amaranth.lib import data, stream
+from amaranth import Cat, Module, Mux, ResetInserter, Signal, Value
+from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
 from ...constants import BLOCK, VERDICT_STEP, Action
 from ..layouts import Layouts
 from ..parts.block import StatefulBlock
-from ..parts.logic import lowest_set, pack, select
+from ..parts.logic import either, elements, lowest_set, pack, select
 from ..parts.pipeline import Pipeline
-from ..parts.queue import outstanding
-from ..parts.storage import RegionMemory, region_registers
+from ..parts.queue import quiet_for
+from ..parts.storage import RegionMemory, RegionRegisters
+from . import tokens
+from .frontier import Frontier
 
-
-def _row_at(m: Module, index: Value, rows: list[data.View]) -> Iterator[data.View]:
-    """Each row in turn, under the condition that `index` names it."""
-    for number, row in enumerate(rows):
-        with m.If(index == number):
-            yield row
+_STEPS = ("look", "choose", "pick", "fetch", "parent", "left", "right", "verdict")  # one bit each, for speed
 
 
 class Landing(StatefulBlock):
     """After each learning sample, lands the decisions that arose `delay` samples before it.
 
-    `begin` starts a sample stamped `now`, and `retired` ends the oldest one in the pipeline. Landing waits
-    until those decisions are all known, so results never depend on timing. Its tokens wait for the sample's
-    visits, and the next sample waits for `idle`: four clocks after `begin` if there is nothing to land.
+    `begin` starts a sample stamped `now`, and `retired` ends the oldest one in the pipeline. The next sample
+    may start while `clear` is high, when all that is due before it is known and has landed; so results never
+    depend on timing. `op` is zero unless `landing`, and waits until no sample is `walking`.
     Splits land in the order of their trees, and then verdicts, so a reset overrides a split.
     """
 
@@ -37,151 +32,123 @@ class Landing(StatefulBlock):
             begin=In(1),
             now=In(layouts.stamp),
             retired=In(1),
+            restart=In(1),
             decision=In(layouts.decision),
             undecided=In(layouts.undecided),
             verdict=In(layouts.verdict),
             walking=In(1),
-            idle=Out(1),
+            clear=Out(1),
             roles=Out(data.ArrayLayout(layouts.row("roles"), layouts.geometry.lane_capacity)),
-            ops=Out(stream.Signature(layouts.op)),
-            follows=Out(1),
+            op=Out(layouts.op),
+            landing=Out(1),
+            member=Out(layouts.member),
+            deciding=Out(1),
+            preparing=Out(1),
         )
 
     def build(self, m: Module, p: Pipeline) -> None:
-        g, layouts = self.geometry, self.layouts
-        roles, verdicts, schedule = (
-            region_registers(self, m, name) for name in ("roles", "verdicts", "schedule")
+        self._roles, self._verdicts, self._schedule = (
+            self.add(m, name, RegionRegisters(self.layouts, name))
+            for name in ("roles", "verdicts", "schedule")
         )
-        splits = self.add(m, "splits", RegionMemory(layouts, "splits"))
-        m.d.comb += self.roles.eq(Cat(roles))
-        self._receive(m, splits, schedule, verdicts)
+        self._splits = self.add(m, "splits", RegionMemory(self.layouts, "splits"))
+        m.submodules.frontier = ResetInserter(self.restart)(frontier := Frontier(self.layouts))
+        m.d.comb += [
+            frontier.begin.eq(self.begin),
+            frontier.now.eq(self.now),
+            frontier.retired.eq(self.retired),
+            self.clear.eq(frontier.ahead),
+            self.roles.eq(self._roles.contents),
+        ]
+        self._receive(m)
 
-        raised = Signal(layouts.stamp)
-        with m.If(self.begin):
-            m.d.sync += raised.eq(self.now - g.delay)
-        in_flight = outstanding(m, "in_flight", g.delay + 1, self.begin, self.retired)
-        p.known = (in_flight <= g.delay) & ~(self.undecided.valid & (self.undecided.raised == raised))
+        raised, schedule = frontier.stamp, elements(self._schedule.contents)
+        p.deciding = self.undecided.valid & (self.undecided.raised == raised)
+        p.known = frontier.passed & ~p.deciding
         p.due = Cat(entry.pending & (entry.raised == raised) for entry in schedule)
-        p.acting = Cat(verdict.as_value().any() & (raised == VERDICT_STEP) for verdict in verdicts)
+        p.acting = Cat(verdict.as_value().any() for verdict in elements(self._verdicts.contents))
+        p.judging = (raised == VERDICT_STEP) & p.acting.any()
+        # By then every split that was raised before the last verdict landed has come due.
+        expiry = raised == (VERDICT_STEP + self.geometry.delay) % BLOCK
+        p.expiring = expiry & Cat(entry.cancelled for entry in schedule).any()
         p.advance()
-        p.any_due, p.due_tree = p.due.any(), lowest_set(list(p.due))
-        p.any_acting, p.acting_member = p.acting.any(), lowest_set(list(p.acting))
-        p.advance()
 
-        tree = Signal(layouts.tree)
-        taken = self.ops.valid & self.ops.ready
-        m.d.comb += [splits.read_address.eq(tree), self.ops.payload.tree.eq(tree)]
-        with m.FSM():
-            with m.State("idle"):
-                m.d.comb += self.idle.eq(1)
-                with m.If(self.begin):
-                    m.next = "look"
-            with m.State("look"):  # two clocks, for the pipeline above
-                m.next = "sort"
-            with m.State("sort"):
-                m.next = "choose"
-            with m.State("choose"):
-                with m.If(p.known & p.any_due):
-                    m.d.sync += tree.eq(p.due_tree)
-                    m.next = "read"
-                with m.Elif(p.known & p.any_acting):
-                    m.d.sync += tree.eq(p.acting_member << layouts.side_bits)
-                    m.next = "verdict"
-                with m.Elif(p.known):
-                    # By now every split that was raised before the last verdict landed has come due.
-                    with m.If(raised == (VERDICT_STEP + g.delay) % BLOCK):
-                        m.d.sync += [entry.cancelled.eq(0) for entry in schedule]
-                    m.next = "idle"
+        tree = p.registered("tree", lowest_set(list(p.due)))
+        member = p.registered("member", lowest_set(list(p.acting)))
+        m.d.comb += [region.read_address.eq(tree) for region in (self._splits, self._schedule)]
+        m.d.comb += [region.read_address.eq(member) for region in (self._roles, self._verdicts)]
+        m.d.comb += self.deciding.eq(p.deciding)
+        self._sequence(m, p, frontier, tree, member)
 
-            with m.State("read"):
-                for entry in _row_at(m, tree, schedule):
-                    m.d.sync += entry.pending.eq(0)
-                with m.If(select(tree, [entry.cancelled for entry in schedule])):
-                    m.next = "look"
-                with m.Else():
-                    m.next = "fetch"
-            with m.State("fetch"):
-                m.next = "left"
-            with m.State("left"):
-                m.d.comb += [
-                    self.ops.valid.eq(~self.walking),
-                    self.ops.payload.eq(self._child(tree, splits.row, 0)),
-                ]
-                with m.If(taken):
-                    m.next = "right"
-            with m.State("right"):
-                m.d.comb += [self.ops.valid.eq(1), self.ops.payload.eq(self._child(tree, splits.row, 1))]
-                m.d.comb += self.follows.eq(1)
-                m.next = "choose"
+    def _sequence(self, m: Module, p: Pipeline, frontier: Frontier, tree: Value, member: Value) -> None:
+        """Passes a stamp in two clocks if nothing is due. Tokens are made ready before their turn."""
+        layouts, split = self.layouts, self._splits.row
+        state = Signal(data.StructLayout(dict.fromkeys(_STEPS, 1)), init={"look": 1})
+        turn = ~frontier.ahead & ~self.walking
+        splitting = p.registered("splitting", p.due.any())
+        # Forgetting changes a row that visits change too.
+        rested = quiet_for(m, "resting", self.timing.revisit - 1, self.walking | self.begin)
 
-            with m.State("verdict"):
-                m.d.comb += self.ops.valid.eq(~self.walking)
-                self._obey(m, layouts.member_of(tree), roles, verdicts, schedule)
-                with m.If(taken):
-                    m.next = "look"
-
-    def _receive(
-        self, m: Module, splits: RegionMemory, schedule: list[data.View], verdicts: list[data.View]
-    ) -> None:
-        decision, verdict = self.decision, self.verdict
-        m.d.comb += [
-            splits.write.eq(decision.valid),
-            splits.write_address.eq(decision.tree),
-            splits.write_row.eq(decision.split),
-        ]
-        with m.If(decision.valid):
-            for entry in _row_at(m, decision.tree, schedule):
-                m.d.sync += [entry.pending.eq(1), entry.raised.eq(decision.raised)]
-        with m.If(verdict.valid):
-            for row in _row_at(m, verdict.member, verdicts):
-                m.d.sync += row.eq(verdict.verdict)
-
-    def _child(self, tree: Value, split: data.View, side: int) -> data.View:
-        """The token for one child. The left one rewrites the parent too."""
-        token = {
-            "tree": tree,
-            "plant": 1,
-            "branch": side == 0,
-            "level": split.level + 1,
-            "index": Cat(side, split.pair),
-            "leaf": (split.left_leaf, split.right_leaf)[side],
-            "label": (split.left_label, split.right_label)[side],
-            "parent": split.index,
-            "feature": split.feature,
-            "threshold": split.threshold,
+        decided = state.choose & p.known
+        eventful = p.due.any() | p.judging
+        passing = decided & ~eventful & ~(p.expiring & frontier.ahead)
+        taking, obeying = state.parent & turn, state.verdict & turn & rested
+        cancelled = self._schedule.row.cancelled.any()
+        following = {
+            "look": passing | obeying | taking & cancelled | state.look & ~frontier.placed,
+            "choose": state.look & frontier.placed
+            | state.right
+            | state.choose & ~passing & ~(decided & eventful),
+            "pick": decided & eventful,
+            "fetch": state.pick,
+            "parent": state.fetch & splitting | state.parent & ~turn,
+            "left": taking & ~cancelled,
+            "right": state.left,
+            "verdict": state.fetch & ~splitting | state.verdict & ~obeying,
         }
-        return pack(self.layouts.op, token)
+        m.d.sync += state.eq(Mux(self.restart, state.as_value().init, pack(state.shape(), following)))
 
-    def _obey(
-        self,
-        m: Module,
-        member: Value,
-        roles: list[data.View],
-        verdicts: list[data.View],
-        schedule: list[data.View],
-    ) -> None:
-        """Gives a verdict's token, and changes the member's roles when it is taken."""
-        layouts, token = self.layouts, self.ops.payload
-        verdict = data.View(layouts.row("verdicts"), select(member, verdicts))
-        start = verdict.action == Action.START
-        reset = start | (verdict.action == Action.RESTART)
-        side = select(member, [role.side for role in roles]) ^ start
-        m.d.comb += [
-            token.tree[: layouts.side_bits].eq(side),
-            token.plant.eq(reset),
-            token.reset.eq(reset),
-            token.forget.eq(verdict.forget),
+        offers = [
+            (following["left"], tokens.parent_token(layouts, tree, split)),
+            (state.left | state.right, tokens.child_token(layouts, tree, split, state.right)),
+            (obeying, tokens.verdict_token(layouts, member, self._verdicts.row, self._roles.row)),
         ]
-        with m.If(self.ops.valid & self.ops.ready):
-            for number, (role, own) in enumerate(zip(roles, verdicts, strict=True)):
-                with m.If(member == number):
-                    m.d.sync += own.eq(0)
-                    with m.Switch(own.action):
-                        with m.Case(Action.START):
-                            m.d.sync += role.background.eq(1)
-                        with m.Case(Action.DROP):
-                            m.d.sync += role.background.eq(0)
-                        with m.Case(Action.PROMOTE):
-                            m.d.sync += [role.side.eq(~role.side), role.background.eq(0)]
-                        with m.Case(Action.RESTART):  # only without background trees
-                            m.d.sync += schedule[number].cancelled.eq(1)
+        m.d.comb += [
+            self.op.eq(either([Mux(offered, token, 0) for offered, token in offers])),
+            self.landing.eq(Cat(offered for offered, _ in offers).any()),
+            self.member.eq(Mux(splitting, layouts.member_of(tree), member)),
+            self.preparing.eq(~state.look & ~state.choose),
+            frontier.advance.eq(passing),
+        ]
+        for number, entry in enumerate(elements(self._schedule.clear_bits)):
+            m.d.comb += [
+                entry.pending.eq(taking & (tree == number)),
+                entry.cancelled.eq(passing & p.expiring),
+            ]
+        self._obey(m, obeying, member)
+
+    def _receive(self, m: Module) -> None:
+        decision, schedule = self.decision, self._schedule
+        cancelled = select(decision.tree, [entry.cancelled for entry in elements(schedule.contents)])
+        entry = {"pending": 1, "raised": decision.raised, "cancelled": cancelled}
+        for region, row in ((self._splits, decision.split), (schedule, pack(schedule.row.shape(), entry))):
+            m.d.comb += [
+                region.write.eq(decision.valid),
+                region.write_address.eq(decision.tree),
+                region.write_row.eq(row),
+            ]
+
+    def _obey(self, m: Module, obeying: Value, member: Value) -> None:
+        """No verdict arrives meanwhile, since the next block's sample has not begun."""
+        roles, verdicts = self._roles, self._verdicts
+        m.d.comb += [
+            roles.write.eq(obeying),
+            roles.write_address.eq(member),
+            roles.write_row.eq(tokens.roles_after(verdicts.row, roles.row)),
+            verdicts.write.eq(self.verdict.valid | obeying),
+            verdicts.write_address.eq(Mux(self.verdict.valid, self.verdict.member, member)),
+            verdicts.write_row.eq(Mux(self.verdict.valid, self.verdict.verdict, 0)),
+        ]
+        restarting = obeying & (verdicts.row.action == Action.RESTART)  # only without background trees
+        for number, entry in enumerate(elements(self._schedule.set_bits)):
+            m.d.comb += entry.cancelled.eq(restarting & (member == number))

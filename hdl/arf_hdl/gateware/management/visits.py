@@ -1,20 +1,20 @@
 """Walks each sample over the lane's trees."""
 
-from amaranth import Cat, Module, Signal
+from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import data, stream
 from amaranth.lib.wiring import In, Out
 
-from ..layouts import Layouts
+from ..layouts import Layouts, struct
 from ..parts.block import Block
-from ..parts.logic import pack, select
+from ..parts.logic import pack
 from ..parts.pipeline import Pipeline
 
 
 class Visits(Block):
     """Gives a visit for each member's voting tree and, when learning, for its background tree if it has one.
 
-    A sample starts only while `may_start` is high, and `walking` is high from then until its last visit.
-    `follows` marks a background visit, which must be taken at once.
+    A job is taken with its first visit, only while `may_start` is high. The rest follow without a gap, while
+    `walking` is high. `op` is zero unless `visiting`. A change of `roles` takes a clock to count.
     """
 
     def __init__(self, layouts: Layouts) -> None:
@@ -25,34 +25,42 @@ class Visits(Block):
             roles=In(data.ArrayLayout(layouts.row("roles"), layouts.geometry.lane_capacity)),
             may_start=In(1),
             walking=Out(1),
-            ops=Out(stream.Signature(layouts.op)),
-            follows=Out(1),
+            visiting=Out(1),
+            member=Out(layouts.member),
+            op=Out(layouts.op),
         )
 
     def build(self, m: Module, p: Pipeline) -> None:
-        job, member = self.jobs.payload, Signal(self.layouts.member)
-        roles = data.View(self.layouts.row("roles"), select(member, self.roles))
-        last_member = member == self.last_member
-        visit = {
-            "tree": Cat((roles.side ^ self.follows)[: self.layouts.side_bits], member),
-            "descending": 1,
-            "label": job.label,
-            "learn": job.learn,
-            "recency": job.recency,
-            "voting": ~self.follows,
-            "first": ~self.walking,
-            "last": last_member & ~self.follows,
-        }
+        layouts, member = self.layouts, self.member
+        orders = struct(**{name: layouts.job[name].shape for name in ("label", "learn", "recency")})
+        job, current = Signal(orders), Signal(orders, reset_less=True)
+        offered = pack(orders, {name: self.jobs.payload[name] for name, _ in orders})
         m.d.comb += [
-            self.ops.payload.eq(pack(self.layouts.op, visit)),
-            self.ops.valid.eq(self.walking | self.jobs.valid & self.may_start),
+            self.jobs.ready.eq(self.may_start & ~self.walking),
+            self.visiting.eq(self.walking | self.jobs.valid & self.may_start),
+            job.eq(Mux(self.walking, current, offered)),
         ]
-        with m.If(self.ops.valid & self.ops.ready):
-            m.d.sync += [self.walking.eq(1), self.follows.eq(0)]
-            with m.If(job.learn & roles.background.any() & ~self.follows):
-                m.d.sync += self.follows.eq(1)
-            with m.Elif(last_member):
-                m.d.sync += [member.eq(0), self.walking.eq(0)]
-                m.d.comb += self.jobs.ready.eq(1)
-            with m.Else():
-                m.d.sync += member.eq(member + 1)
+        m.d.sync += current.eq(job)
+
+        # The roles shift past, so that no multiplexer over the members lies in the loop.
+        ahead, second, at_last = Signal.like(self.roles, reset_less=True), Signal(), Signal(reset_less=True)
+        visit = {
+            "tree": Cat((ahead[0].side ^ second)[: layouts.side_bits], member),
+            "visit": 1,
+            **{name: job[name] for name, _ in orders},
+            "voting": ~second,
+            "first": ~self.walking,
+            "last": at_last & ~second,
+        }
+        m.d.comb += self.op.eq(Mux(self.visiting, pack(layouts.op, visit), 0))
+
+        stays = job.learn & ahead[0].background.any() & ~second
+        m.d.sync += [second.eq(self.visiting & stays), self.walking.eq(self.visiting & (stays | ~at_last))]
+        with m.If(~self.visiting | at_last & ~stays):
+            m.d.sync += [member.eq(0), ahead.eq(self.roles), at_last.eq(self.last_member == 0)]
+        with m.Elif(~stays):
+            m.d.sync += [
+                member.eq(member + 1),
+                ahead.eq(ahead.as_value()[layouts.row("roles").size :]),
+                at_last.eq(member == self.last_member - 1),
+            ]

@@ -6,6 +6,7 @@ from amaranth import Module, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+from ...timing import READ_LATENCY
 from ..layouts import Layouts
 from .logic import either
 from .pipeline import Pipeline
@@ -18,7 +19,7 @@ class Block(wiring.Component):
 
     def __init__(self, layouts: Layouts, **ports: wiring.Member) -> None:
         self.layouts = layouts
-        self.geometry = layouts.geometry
+        self.geometry, self.timing = layouts.geometry, layouts.timing
         super().__init__(ports)
 
     def build(self, m: Module, p: Pipeline) -> None:
@@ -34,25 +35,26 @@ class Block(wiring.Component):
 class StatefulBlock(Block):
     """A component that holds part of the forest's state, and so sits on the state bus.
 
-    The word that `access` reads is on `word` `ACCESS_LATENCY` clocks later; otherwise `word` is zero.
+    The row that `access` names is on `found` `ACCESS_LATENCY` clocks later, and zero if it is another
+    block's. In the clocks that follow no access, `found` means nothing.
     """
 
-    ACCESS_LATENCY = 4
+    ACCESS_LATENCY = 1 + READ_LATENCY
 
     def __init__(self, layouts: Layouts, **ports: wiring.Member) -> None:
-        super().__init__(layouts, access=In(layouts.access), word=Out(layouts.word), **ports)
-        self.words: list[Value] = []
+        super().__init__(layouts, access=In(layouts.row_access), found=Out(layouts.widest_row), **ports)
+        self.rows: list[Value] = []
 
     def add(self, m: Module, name: str, child: Child) -> Child:
         """Adds a submodule, and joins it to the state bus if it holds state."""
         m.submodules[name] = child
         if isinstance(child, StatefulBlock):
             m.d.comb += child.access.eq(self.access)
-            self.words.append(child.word)
+            self.rows.append(child.found)
         return child
 
     def elaborate(self, platform: Any) -> Module:
-        self.words = []
+        self.rows = []
         m = super().elaborate(platform)
-        m.d.comb += self.word.eq(either(self.words))
+        m.d.comb += self.found.eq(either(self.rows))
         return m

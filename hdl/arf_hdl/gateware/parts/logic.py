@@ -1,6 +1,7 @@
 """Combinational building blocks."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from operator import or_
 from typing import Any, TypeVar
 
@@ -27,8 +28,12 @@ def select(index: Value, values: Iterable[Any]) -> Value:
     """`values[index]` as a tree of two-way multiplexers, which maps smaller than an `Array`."""
     level = [Value.cast(value) for value in values]
     for bit in index:
-        level = pairwise(level, lambda low, high, bit=bit: Mux(bit, high, low))  # type: ignore[misc]
+        level = pairwise(level, partial(_choose, bit))
     return level[0]
+
+
+def _choose(bit: Value, low: Value, high: Value) -> Value:
+    return Mux(bit, high, low)
 
 
 def one_hot(index: Value, count: int) -> Value:
@@ -43,6 +48,12 @@ def lowest_set(bits: Sequence[Value]) -> Value:
     low, high = bits[: 2**width], bits[2**width :]
     in_high = ~Cat(low).any()
     return Cat(Mux(in_high, lowest_set(high), lowest_set(low))[:width], in_high)
+
+
+def times(value: Value, factor: int) -> Value:
+    """Spends no multiplier on a constant that one adder can do."""
+    shifted = [value.shift_left(bit) for bit in range(factor.bit_length()) if factor >> bit & 1]
+    return sum(shifted[1:], shifted[0]) if len(shifted) <= 2 else value * factor
 
 
 def tug(counter: Value, up: Value, down: Value) -> Value:
@@ -60,6 +71,11 @@ def vector(widths: Sequence[int]) -> data.Layout:
 
 def elements(view: data.View) -> list[Value]:
     return [view[key] for key, _ in view.shape()]
+
+
+def add_elements(a: data.View, b: data.View) -> data.View:
+    sums = [x + y for x, y in zip(elements(a), elements(b), strict=True)]
+    return pack(vector([len(total) for total in sums]), sums)
 
 
 def pack(layout: data.Layout, values: dict[str, Any] | Sequence[Any]) -> data.View:

@@ -6,11 +6,7 @@ from typing import Any
 from amaranth import Module, Mux, Signal, Value
 from amaranth.hdl import ShapeCastable
 
-from .logic import pairwise
-
-# Clocks before a member, and so a sample's first visit, may enter again. Three clocks from a read to its
-# write therefore need no forwarding.
-REVISIT = 4
+from .logic import either, pairwise, select
 
 
 class Pipeline:
@@ -40,16 +36,18 @@ class Pipeline:
         """Defines a value that arrives some stages on, as a memory's or another pipeline's output does."""
         self._copies[name] = {self.stage + after: self._signal("comb", name, value)}
 
-    def hold(self, name: str, source: Any) -> Any:
-        """Defines, for the next stage, a value that is the same for all of a sample's visits.
+    def hold(self, name: str, source: Any, after: int, revisit: int) -> None:
+        """Defines, some stages on, a value that is the same for all of a sample's visits.
 
-        One register takes it with the first visit, so wide data need not travel with every visit. `source`
-        may be another held value up to `REVISIT - 1` stages back: no later sample can have replaced it yet.
+        Registers take it with the first visit, so wide data need not travel with every visit. First visits
+        are at least `revisit` clocks apart, and the registers can be that many stages apart.
         """
-        register = Signal.like(source, name=name, reset_less=True)
-        self._statements["sync"].append(register.eq(Mux(self.op.first, source, register)))
-        self._copies[name] = {self.stage + 1: register}
-        return register
+        for stage in [*range(revisit, after, revisit), after]:
+            register = Signal.like(source, name=name, reset_less=True)
+            first = self._at("op", self.stage + stage - 1).first
+            self._statements["sync"].append(register.eq(Mux(first, source, register)))
+            source = register
+        self._copies[name] = {self.stage + after: source}
 
     def registered(self, name: str, value: Any) -> Any:
         """`value` as the next stage sees it."""
@@ -61,6 +59,19 @@ class Pipeline:
             items = [self.registered(name, item) for item in pairwise(items, combine)]
             self.advance()
         self[name] = items[0]
+
+    def select(self, name: str, index: Value, values: Sequence[Any]) -> None:
+        """Defines `name`, for the next stage, as `values[index]`.
+
+        Many values are picked four at a time into registers, which are reset unless they hold the one. That
+        takes a third fewer LUTs than synthesis finds for one wide multiplexer.
+        """
+        if len(values) <= 8:
+            self[name] = select(index, values)
+            return
+        fours = [select(index[:2], values[start : start + 4]) for start in range(0, len(values), 4)]
+        picked = [self.registered(name, Mux(index[2:] != n, 0, four)) for n, four in enumerate(fours)]
+        self.expect(name, either(picked), after=1)
 
     def add_to(self, m: Module) -> None:
         """Adds the registers. Doing so last keeps them out of any `If` in which a value was first read."""

@@ -1,43 +1,54 @@
 """Queues between the parts of the core."""
 
-from amaranth import Module, Signal, Value
+from amaranth import Cat, Module, Signal, Value
 from amaranth.lib import data, stream
-from amaranth.lib.fifo import SyncFIFOBuffered
+
+from ...geometry import index_bits
+from .memory import ram
 
 
 def queue(m: Module, name: str, depth: int, push: Value, item: data.View) -> stream.Interface:
     """A FIFO whose writer never waits: `depth` must cover all that can be outstanding.
 
-    An item can be taken two clocks after it is pushed.
+    An item can be taken two clocks after it is pushed. Unlike Amaranth's FIFOs it keeps no level, and its
+    memory needs no bypass.
     """
-    # Amaranth counts the output register, which a burst of pushes cannot use in time.
-    m.submodules[name] = fifo = SyncFIFOBuffered(width=len(item.as_value()), depth=max(depth, 2) + 1)
+    bits = index_bits(max(depth, 2))
+    read, write = ram(m, name, len(item.as_value()), 2**bits)
+    head, tail = (Signal(bits, name=f"{name}_{end}") for end in ("head", "tail"))
     output = stream.Signature(item.shape()).create(path=(name,))
+    # The pointers never lap, since the oldest item has moved on to the read port.
+    stored, wanted = head != tail, output.ready | ~output.valid
     m.d.comb += [
-        fifo.w_en.eq(push),
-        fifo.w_data.eq(item),
-        output.valid.eq(fifo.r_rdy),
-        output.payload.eq(fifo.r_data),
-        fifo.r_en.eq(output.ready),
+        write.en.eq(push),
+        write.addr.eq(tail),
+        write.data.eq(item),
+        read.en.eq(wanted),
+        read.addr.eq(head),
+        output.payload.eq(read.data),
     ]
+    with m.If(push):
+        m.d.sync += tail.eq(tail + 1)
+    with m.If(wanted):
+        m.d.sync += output.valid.eq(stored)
+        with m.If(stored):
+            m.d.sync += head.eq(head + 1)
     return output
 
 
-def outstanding(m: Module, name: str, most: int, begin: Value, end: Value) -> Signal:
+def outstanding(m: Module, name: str, most: int, begin: Value, end: Value, init: int = 0) -> Signal:
     """How many things have begun and not ended."""
-    count = Signal(range(most + 1), name=name)
-    with m.If(begin & ~end):
-        m.d.sync += count.eq(count + 1)
-    with m.Elif(end & ~begin):
-        m.d.sync += count.eq(count - 1)
+    count = Signal(range(most + 1), name=name, init=init)
+    with m.If(begin ^ end):
+        m.d.sync += count.eq(count + Cat(1, end).as_signed())
     return count
 
 
 def quiet_for(m: Module, name: str, clocks: int, active: Value) -> Value:
     """Whether `active` has been low for the last `clocks` clocks."""
-    left = Signal(range(clocks + 1), name=name)
+    left, quiet = Signal(range(clocks + 1), name=name), Signal(name=f"{name}_over", init=1)
     with m.If(active):
-        m.d.sync += left.eq(clocks)
-    with m.Elif(left.any()):
-        m.d.sync += left.eq(left - 1)
-    return left == 0
+        m.d.sync += [left.eq(clocks), quiet.eq(clocks == 0)]
+    with m.Elif(~quiet):
+        m.d.sync += [left.eq(left - 1), quiet.eq(left == 1)]
+    return quiet

@@ -4,47 +4,27 @@ from typing import Any
 
 from amaranth import Module, Mux, Signal, Value
 from amaranth.lib import data
-from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from ...geometry import index_bits
-from ...state_layout import WORD_BITS
+from ...timing import PLAIN_REVISIT, READ_LATENCY
 from ..layouts import Layouts
 from .block import StatefulBlock
-from .logic import select
-from .pipeline import REVISIT, Pipeline
-
-READ_LATENCY = 2  # a register follows the memory, whose output is too slow for logic
-
-
-def _rows_here(layouts: Layouts, name: str) -> int:
-    region = layouts.state[name]
-    return region.rows * (1 if region.shared else layouts.geometry.lane_capacity)
+from .logic import select, times
+from .memory import Rows
+from .pipeline import Pipeline
 
 
-def _decode(p: Pipeline, block: StatefulBlock, name: str) -> None:
-    """Defines `reading`, `writing` and `address` for a region from the state bus."""
-    access, region = block.access, block.layouts.state[name]
-    chosen = access.valid & (access.region == block.layouts.state.number(name))
-    p.reading = chosen & ~access.write
-    p.writing = chosen & access.write
-    p.address = access.member * region.rows + access.row[: index_bits(region.rows)]
-
-
-def _words(row: Value) -> list[Value]:
-    return [row[start : start + WORD_BITS] for start in range(0, len(row), WORD_BITS)]
-
-
-class RegionMemory(StatefulBlock):
+class _Region(StatefulBlock):
     """One read and one write port. `row` follows `read_address` by `READ_LATENCY` clocks.
 
-    The state bus borrows both ports, so it may be used only while the lane is idle. It writes a row when
-    given the row's last word.
+    The state bus borrows both ports, so it may be used only while the lane is idle. The regions that it
+    passes over read as zero, so that the rows of all can simply be ORed.
     """
 
-    def __init__(self, layouts: Layouts, name: str) -> None:
-        self.name = name
-        self.depth = _rows_here(layouts, name)
+    def __init__(self, layouts: Layouts, name: str, **ports: Any) -> None:
+        self.name, self.region = name, layouts.state[name]
+        self.depth = self.region.lane_rows(layouts.geometry)
         super().__init__(
             layouts,
             read_address=In(range(self.depth)),
@@ -52,43 +32,86 @@ class RegionMemory(StatefulBlock):
             write=In(1),
             write_address=In(range(self.depth)),
             write_row=In(layouts.row(name)),
+            **ports,
         )
 
-    def build(self, m: Module, p: Pipeline) -> None:
-        width, access = len(self.row.as_value()), self.access
-        if not width:
-            return
-        m.submodules.memory = memory = Memory(shape=width, depth=self.depth, init=[])
-        read, write = memory.read_port(), memory.write_port()
-
-        _decode(p, self, self.name)
-        p.word = access.word
-        gathered = Signal(width, reset_less=True)
-        for number, word in enumerate(_words(gathered)):
-            with m.If(access.clear | p.writing & (access.word == number)):
-                m.d.sync += word.eq(access.data)
-        p.storing = access.clear | p.writing & (access.word == len(_words(gathered)) - 1)
-        p.advance()
-
-        m.d.comb += [
-            read.addr.eq(Mux(p.reading, p.address, self.read_address)),
-            write.en.eq(p.storing | self.write),
-            write.addr.eq(Mux(p.storing, p.address, self.write_address)),
-            write.data.eq(Mux(p.storing, gathered, self.write_row)),
+    def _decode(self, p: Pipeline) -> None:
+        """Reads the state bus, and moves to the stage in which it has the ports."""
+        access, rows = self.access, self.region.rows
+        named = access.region == self.layouts.state.number(self.name)
+        p.borrowed, p.bus_row = access.valid, access.data[: len(self.row.as_value())]
+        p.passed_over = access.valid & ~named
+        p.storing = access.write & (named | access.clear)
+        p.bus_address = (times(access.member, rows) + access.row[: index_bits(rows)])[
+            : len(self.read_address)
         ]
         p.advance()
-        p.row = read.data
-        p.advance()
+        p.read_address = Mux(p.borrowed, p.bus_address, self.read_address)
 
-        m.d.comb += self.row.eq(p.row)
-        self.words.append(p.registered("word", Mux(p.reading, select(p.word, _words(p.row)), 0)))
+    def _show(self, m: Module, row: Any) -> None:
+        m.d.comb += self.row.eq(row)
+        self.rows.append(self.row.as_value())
+
+
+class RegionMemory(_Region):
+    """A region in `Rows`, with their `blank` and `forwarded`. A `buffered` write takes a clock longer."""
+
+    def __init__(self, layouts: Layouts, name: str) -> None:
+        super().__init__(layouts, name, blank=In(1))
+        self.forwarded, self.buffered = 0, False
+
+    def build(self, m: Module, p: Pipeline) -> None:
+        if not self.row.shape().size:
+            return
+        m.submodules.rows = rows = Rows(self.row.shape(), self.depth, forwarded=self.forwarded)
+        self._decode(p)
+        writing = {
+            "write": p.storing | self.write,
+            "write_address": Mux(p.borrowed, p.bus_address, self.write_address),
+            "write_row": Mux(p.borrowed, p.bus_row, self.write_row),
+        }
+        for port, value in writing.items():
+            m.d.comb += getattr(rows, port).eq(p.registered(port, value) if self.buffered else value)
+        m.d.comb += rows.read_address.eq(p.read_address)
+        p.advance()
+        m.d.comb += rows.blank.eq(p.passed_over | self.blank)
+        self._show(m, rows.row)
+
+
+class RegionRegisters(_Region):
+    """A region in registers: `contents` shows every row at once, and single bits can be set and cleared."""
+
+    def __init__(self, layouts: Layouts, name: str) -> None:
+        rows = data.ArrayLayout(layouts.row(name), layouts.state[name].lane_rows(layouts.geometry))
+        super().__init__(layouts, name, contents=Out(rows), set_bits=In(rows), clear_bits=In(rows))
+
+    def build(self, m: Module, p: Pipeline) -> None:
+        self._decode(p)
+        address, row = Signal.like(self.write_address), Signal.like(self.write_row)
+        m.d.comb += [
+            address.eq(Mux(p.borrowed, p.bus_address, self.write_address)),
+            row.eq(Mux(p.borrowed, p.bus_row, self.write_row)),
+        ]
+        rows = [Signal.like(row, name=f"row{n}", reset_less=True) for n in range(self.depth)]
+        for number, register in enumerate(rows):
+            written = Mux((p.storing | self.write) & (address == number), row, register)
+            m.d.sync += register.eq(
+                written & ~self.clear_bits[number].as_value() | self.set_bits[number].as_value()
+            )
+            m.d.comb += self.contents[number].eq(register)
+        p.advance()
+        self._show(m, p.registered("row", Mux(p.passed_over, 0, select(p.read_address, rows))))
 
 
 class Table:
-    """A region's memory inside a pipeline: read a row in one stage, and write it back in a later one."""
+    """A region's memory inside a pipeline: read a row in one stage, and write it back in a later one.
+
+    The member's next op sees that write, through forwarding if the lane's `revisit` is too short for it.
+    """
 
     def __init__(self, block: StatefulBlock, m: Module, p: Pipeline, name: str, address: Value) -> None:
         self._m, self._p, self._name, self._read_stage = m, p, name, p.stage
+        self._revisit = block.timing.revisit
         self._memory = block.add(m, name, RegionMemory(block.layouts, name))
         self.layout = block.layouts.row(name)
         p[f"{name}_address"] = address
@@ -99,28 +122,18 @@ class Table:
     def row(self) -> data.View:
         return self._p[f"{self._name}_row"]
 
+    def blank(self, condition: Value) -> None:
+        assert self._p.stage == self._read_stage + 1, "a row is blanked as it leaves the memory"
+        self._m.d.comb += self._memory.blank.eq(condition)
+
     def write(self, enable: Value, row: Any, address: Value | None = None) -> None:
-        assert self._p.stage - self._read_stage < REVISIT, "the tree's next visit would read a stale row"
+        clocks = self._p.stage - self._read_stage
+        assert clocks < PLAIN_REVISIT, "the tree's next visit would read a stale row"
+        self._memory.forwarded = clocks + 1 - self._revisit
+        # A row that takes all its clocks comes from deep logic, which a register keeps off the long wires.
+        self._memory.buffered = clocks == PLAIN_REVISIT - 1 and self._revisit > PLAIN_REVISIT
         self._m.d.comb += [
             self._memory.write.eq(enable),
             self._memory.write_address.eq(self._p[f"{self._name}_address"] if address is None else address),
             self._memory.write_row.eq(row),
         ]
-
-
-def region_registers(block: StatefulBlock, m: Module, name: str) -> list[data.View]:
-    """A register for each row of a region whose rows fit one word. The caller drives them too."""
-    count = _rows_here(block.layouts, name)
-    rows = [Signal(block.layouts.row(name), name=f"{name}{n}") for n in range(count)]
-    p = Pipeline()
-    _decode(p, block, name)
-    p.data = block.access.data
-    p.advance()
-    for number, row in enumerate(rows):
-        with m.If(p.writing & (p.address == number)):
-            m.d.sync += row.eq(p.data)
-    p.word = Mux(p.reading, select(p.address, rows), 0)
-    p.advance_to(block.ACCESS_LATENCY)
-    block.words.append(p.word)
-    p.add_to(m)
-    return rows

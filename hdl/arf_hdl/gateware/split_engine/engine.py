@@ -18,7 +18,7 @@ class SplitEngine(Block):
     """Decides trials in the order in which they came. Only those that split give a `decision`.
 
     It never pushes back: a tree has one trial at a time, and the queues have a place for each tree.
-    A trial shows in `undecided` from two clocks after it came until after its decision. Its counters are
+    A trial shows in `undecided` from three clocks after it came until after its decision. Its counters are
     first read four clocks after it came, when the visit that began it has written them.
     """
 
@@ -40,7 +40,7 @@ class SplitEngine(Block):
         m.d.comb += [selection.beat.eq(fetch.beat), selection.passed.eq(fetch.passed)]
 
         candidates = queue(m, "candidates", depth, trial.valid, trial.candidate)
-        m.d.comb += [
+        m.d.sync += [
             self.undecided.valid.eq(candidates.valid),
             self.undecided.raised.eq(candidates.payload.raised),
         ]
@@ -49,16 +49,18 @@ class SplitEngine(Block):
     def _decide(self, m: Module, candidates: stream.Interface, outcomes: stream.Interface) -> None:
         """Looks up the winning test's threshold, and reports the split."""
         candidate, outcome, thresholds = candidates.payload, outcomes.payload, self.statistics.thresholds
-        m.d.comb += thresholds.address.eq(
-            Cat(candidate.leaf[: index_bits(self.geometry.slots)], candidate.tree)
-        )
+        slot = Cat(candidate.leaf[: index_bits(self.geometry.slots)], candidate.tree)
+        m.d.sync += thresholds.address.eq(slot)
         test = Signal.like(outcome.test)
         m.d.sync += [test.eq(outcome.test), self.decision.eq(self._decision(candidate, outcome, test))]
         with m.FSM():
             with m.State("wait"):
                 with m.If(outcomes.valid & ~outcome.split):
                     m.next = "finish"
-                with m.Elif(outcomes.valid & thresholds.free):
+                with m.Elif(outcomes.valid):
+                    m.next = "ask"
+            with m.State("ask"):
+                with m.If(thresholds.free):
                     m.next = "read"
             with m.State("read"):
                 m.next = "report"

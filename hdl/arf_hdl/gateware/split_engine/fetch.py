@@ -1,15 +1,15 @@
 """Reads a frozen slot's counters, a class at a time, and deals them out in passes."""
 
-from amaranth import Module, Mux, Signal
-from amaranth.lib import stream
+from amaranth import Cat, Module, Mux, Signal
+from amaranth.lib import data, stream
 from amaranth.lib.wiring import In, Out
 
+from ...timing import READ_LATENCY
 from ..layouts import Layouts
 from ..parts.block import Block
-from ..parts.logic import elements, lowest_set, pack, replace, vector
+from ..parts.logic import elements, lowest_set, replace, select, vector
 from ..parts.pipeline import Pipeline
 from ..parts.queue import quiet_for
-from ..parts.storage import READ_LATENCY
 
 
 class Fetch(Block):
@@ -33,16 +33,19 @@ class Fetch(Block):
         p.advance(READ_LATENCY)
 
         *tests, total = elements(self.counters.row)
-        waiting = Signal(8 * self.layouts.split_width * passes, reset_less=True)
-        m.d.comb += self.passed.eq(waiting)
+        waiting = Signal(data.ArrayLayout(self.passed.shape().size, passes), reset_less=True)
+        passed = Signal.like(self.passed, reset_less=True)
+        m.d.comb += self.passed.eq(passed)
+        m.d.sync += passed.eq(
+            Mux(p.read.valid, Cat(tests), select(self.beat.number, elements(waiting)[1:] or [0]))
+        )
         with m.If(p.read.valid):
             m.d.sync += [
-                waiting.eq(pack(vector([8] * len(tests)), tests)),
+                waiting.eq(Cat(tests)),
                 self.beat.eq(replace(p.read, total=Mux(p.read.final, p.read.total, total))),
             ]
         with m.Else():
             m.d.sync += [
-                waiting.eq(waiting[len(self.passed.as_value()) :]),
                 self.beat.number.eq(self.beat.number + 1),
                 self.beat.valid.eq(self.beat.valid & (self.beat.number != passes - 1)),
             ]
@@ -60,9 +63,8 @@ class Fetch(Block):
                 m.d.comb += evaluations.ready.eq(1)
                 m.d.sync += [
                     unread.eq(evaluations.payload.present),
-                    base.eq(evaluations.payload.slot * classes),
+                    base.eq(evaluations.payload.first_row),
                     upcoming.total.eq(evaluations.payload.weight),
-                    upcoming.first.eq(1),
                 ]
                 with m.If(evaluations.valid):
                     m.next = "pick"
@@ -78,7 +80,6 @@ class Fetch(Block):
             with m.State("read"):
                 with m.If(dealt & (upcoming.final | self.counters.free)):
                     m.d.comb += read.valid.eq(1)
-                    m.d.sync += upcoming.first.eq(0)
                     with m.If(upcoming.final):
                         m.next = "take"
                     with m.Else():

@@ -10,7 +10,9 @@ from ..layouts import Layouts, struct
 from ..parts.block import Block
 from ..parts.logic import elements, pack, pairwise, replace, select, vector
 from ..parts.pipeline import Pipeline
-from .entropy import Entropy
+from .entropy import ENTROPY_LATENCY, Entropy, UnsplitEntropy
+
+_WORST = 2 ** int(N_LOG_N[-1]).bit_length() - 1
 
 
 def _better_test(a: data.View, b: data.View) -> data.View:
@@ -46,19 +48,18 @@ class Selection(Block):
         p.beat = self.beat
         scores = []
         for place, passed in enumerate(elements(self.passed)):
-            m.submodules[f"entropy{place}"] = unit = Entropy(layouts, passes)
+            m.submodules[f"entropy{place}"] = unit = Entropy(layouts)
             m.d.comb += [unit.beat.eq(self.beat), unit.passed.eq(passed)]
             scores.append(unit.score)
-        # A test that nothing passes leaves the entropy of the unsplit leaf.
-        m.submodules.unsplit = unit = Entropy(layouts, 1)
-        m.d.comb += unit.beat.eq(replace(self.beat, valid=self.beat.valid & (self.beat.number == 0)))
-        p.expect("unsplit", unit.score.entropy, after=Entropy.LATENCY)
-        p.advance(Entropy.LATENCY)
+        m.submodules.unsplit = unsplit = UnsplitEntropy(layouts)
+        m.d.comb += unsplit.beat.eq(self.beat)
+        p.advance(ENTROPY_LATENCY)
 
+        p.unsplit = unsplit.entropy
         entry = struct(best=layouts.score, second=p.unsplit.shape(), test=range(self.geometry.tests))
         places = [Cat(Const(n, index_bits(len(scores))), p.beat.number) for n in range(len(scores))]
         entries = [
-            pack(entry, {"best": score, "second": int(N_LOG_N[-1]), "test": test})
+            pack(entry, {"best": score, "second": _WORST, "test": test})
             for score, test in zip(scores, places, strict=True)
         ]
         if self.geometry.group_tests == 2:
@@ -66,22 +67,20 @@ class Selection(Block):
             p.advance()
         p.reduce("entry", entries, _better_feature)
 
-        leader, unsplit = Signal(entry), Signal.like(p.unsplit)
-        opening = p.beat.number == 0
-        no_split = pack(entry, {"best": pack(layouts.score, {"entropy": p.unsplit}), "second": p.unsplit})
-        m.d.sync += leader.eq(_better_feature(data.View(entry, Mux(opening, no_split, leader)), p.entry))
-        with m.If(opening):
-            m.d.sync += unsplit.eq(p.unsplit)
-        p.done = p.beat.valid & p.beat.final & (p.beat.number == passes - 1)
+        leader, scored = Signal(entry, reset_less=True), p.beat.valid & p.beat.final
+        nobody = pack(entry, {"best": pack(layouts.score, {"entropy": _WORST}), "second": _WORST})
+        m.d.sync += leader.eq(Mux(scored, _better_feature(leader, p.entry), nobody))
+        p.done = scored & (p.beat.number == passes - 1)
         p.advance()
 
         p.leader = leader
-        p.gain, p.lead = unsplit - leader.best.entropy, leader.second - leader.best.entropy
+        p.gain, p.lead = p.unsplit - leader.best.entropy, leader.second - leader.best.entropy
         bounds, step = self.geometry.split_bounds, p.beat.total[BOUND_SHIFT:]
         p.bound, p.enough = select(step, bounds[:, 0].tolist()), select(step, bounds[:, 1].tolist())
         p.advance()
 
-        split = (p.lead > p.bound) | (p.gain > p.enough)
+        # Not splitting is a rival too, so the gain must pass the bound as the lead must.
+        split = (p.bound < p.lead) & (p.bound < p.gain) | (p.enough < p.gain)
         outcome = {
             "split": split,
             "test": p.leader.test,

@@ -1,15 +1,16 @@
 """Online bagging: each tree's random word, and the weight and features that it gives."""
 
 from amaranth import Cat, Const, Module, Mux, Value
-from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from ... import constants as c
+from ...timing import READ_LATENCY
 from ..layouts import ASSESSED, Layouts
 from ..parts.block import StatefulBlock
-from ..parts.logic import elements, pack
+from ..parts.logic import elements, pack, select, times
+from ..parts.memory import rom
 from ..parts.pipeline import Pipeline
-from ..parts.storage import READ_LATENCY, Table
+from ..parts.storage import Table
 
 
 def step_word(word: Value) -> Value:
@@ -41,19 +42,20 @@ class Bagging(StatefulBlock):
         draws = Table(self, m, p, "draws", self.layouts.member_of(p.op.tree))
         p.advance(READ_LATENCY - 1)
 
+        feature = p.op.node.feature
+        p.group = select(feature, [number % g.groups for number in range(g.features)])
+        p.winner = select(feature, [number // g.groups + 1 for number in range(g.features)])
         p.word = step_word(generators.row.word ^ Const(c.generator_key(g.spec.learner.seed), 32) ^ p.tree)
         p.advance()
 
         generators.write(p.op.learn, p.word)
         table = c.poisson_weights(g.spec.learner.poisson_mean).tolist()
-        m.submodules.poisson = poisson = Memory(shape=range(c.MAX_WEIGHT + 1), depth=len(table), init=table)
-        weights = poisson.read_port()
+        weights = rom(m, "poisson", table).read_port()
         m.d.comb += weights.addr.eq(p.word[-c.POISSON_BITS :])
         p.expect("weight", weights.data, after=1)
 
         winners = elements(draws.row.winners)
-        group, choice = p.op.feature % g.groups, p.op.feature // g.groups
-        new_winners = [Mux(group == n, choice + 1, winner) for n, winner in enumerate(winners)]
+        new_winners = [Mux(p.group == n, p.winner, winner) for n, winner in enumerate(winners)]
         draws.write(p.op.branch, pack(draws.layout, {"winners": new_winners}))
         p.choices = pack(self.layouts.choices, [self._choose(p.word, *pair) for pair in enumerate(winners)])
         p.advance_to(ASSESSED)
@@ -66,5 +68,5 @@ class Bagging(StatefulBlock):
         """One feature of the group: half the time its last winner, otherwise any."""
         g = self.geometry
         bits = word.rotate_right(group * c.DRAW_STRIDE % 32)
-        any_feature = (bits[1 : 1 + g.draw_bits] * g.group_sizes[group]).shift_right(g.draw_bits)
+        any_feature = times(bits[1 : 1 + g.draw_bits], g.group_sizes[group]).shift_right(g.draw_bits)
         return Mux(bits[0] & winner.any(), winner - 1, any_feature)

@@ -6,7 +6,7 @@ from amaranth.lib.wiring import In, Out
 
 from ..layouts import ASSESSED, Layouts
 from ..parts.block import StatefulBlock
-from ..parts.pipeline import REVISIT, Pipeline
+from ..parts.pipeline import Pipeline
 from ..split_engine import SplitEngine
 from .bagging import Bagging
 from .growth import Growth
@@ -21,7 +21,7 @@ class TrainingEngine(StatefulBlock):
     `undecided`. The `decision` to split comes when the split engine gets to it.
     """
 
-    LATENCY = Slots.LATENCY + 4
+    LATENCY = Slots.LATENCY + 5
 
     def __init__(self, layouts: Layouts) -> None:
         super().__init__(
@@ -44,9 +44,8 @@ class TrainingEngine(StatefulBlock):
         p.op = self.op
         m.d.comb += [part.op.eq(p.op) for part in (bagging, growth, slots)]
         m.d.comb += bagging.first_member.eq(self.first_member)
-        p.advance(REVISIT - 1)
-        features = p.hold("early_features", self.features)
-        p.expect("now", features.now, after=1)
+        p.hold("now", self.features.now, ASSESSED, self.timing.revisit)
+        p.hold("features", self.features, Slots.LATENCY, self.timing.revisit)
         p.advance_to(ASSESSED)
 
         m.d.comb += [
@@ -55,14 +54,11 @@ class TrainingEngine(StatefulBlock):
             slots.draw.eq(bagging.draw),
             slots.room.eq(growth.room),
         ]
-        p.advance_to(Slots.LATENCY - 1)
-        p.hold("features", features)
-        p.advance()
+        p.advance_to(Slots.LATENCY)
 
         wiring.connect(m, statistics.spare, split_engine.statistics)
         m.d.comb += [
             statistics.order.eq(slots.order),
-            statistics.label.eq(p.op.label),
             statistics.features.eq(p.features),
             split_engine.trial.eq(slots.trial),
             self.decision.eq(split_engine.decision),

@@ -3,11 +3,12 @@
 from amaranth import Module, Mux
 from amaranth.lib.wiring import In, Out
 
+from ...timing import READ_LATENCY
 from ..layouts import ASSESSED, Layouts
 from ..parts.block import StatefulBlock
-from ..parts.logic import elements, pack, select
+from ..parts.logic import elements, one_hot, pack, select
 from ..parts.pipeline import Pipeline
-from ..parts.storage import READ_LATENCY, Table
+from ..parts.storage import Table
 
 
 class Growth(StatefulBlock):
@@ -22,18 +23,17 @@ class Growth(StatefulBlock):
     def build(self, m: Module, p: Pipeline) -> None:
         p.op = self.op
         growth = Table(self, m, p, "growth", p.op.tree)
-        p.pairs_after = p.op.index[1:] + 1
-        p.advance(READ_LATENCY)
+        p.pairs_after = p.op.node.pair + 1
+        p.advance()
+        p.levels = one_hot(p.op.level, self.geometry.depth)
+        p.advance(READ_LATENCY - 1)
 
         op, splits, pairs = p.op, growth.row.splits, elements(growth.row.pairs)
         # Levels hold a power of two of pairs, so a count's top bit means full.
         level_has_room = select(op.level, [*(~count[-1] for count in pairs), 0])
         room = {"any": level_has_room & ~splits.all(), "pair": select(op.level, pairs), "leaf": splits + 1}
         p.room = pack(self.layouts.room, room)
-        p.advance()
-
-        op, pairs = p.op, elements(growth.row.pairs)
-        grown = [Mux(op.level == above + 1, p.pairs_after, count) for above, count in enumerate(pairs)]
+        grown = [Mux(here, p.pairs_after, count) for here, count in zip(p.levels, pairs, strict=True)]
         row = pack(growth.layout, {"splits": p.room.leaf, "pairs": grown})
         growth.write(op.branch | op.reset, Mux(op.reset, 0, row))
         p.advance_to(ASSESSED)

@@ -6,12 +6,13 @@ from amaranth.lib.wiring import In, Out
 
 from ... import constants as c
 from ...geometry import index_bits
+from ...timing import READ_LATENCY
 from ..broadcast import count_lead
 from ..layouts import ASSESSED, Layouts
 from ..parts.block import StatefulBlock
-from ..parts.logic import one_hot, pack
+from ..parts.logic import one_hot, pack, times
 from ..parts.pipeline import Pipeline
-from ..parts.storage import READ_LATENCY, Table
+from ..parts.storage import Table
 
 
 class Slots(StatefulBlock):
@@ -40,13 +41,17 @@ class Slots(StatefulBlock):
         g, layouts = self.geometry, self.layouts
         p.op = self.op
         p.advance_to(ASSESSED - READ_LATENCY)
-        p.number, p.owner = p.op.leaf[: index_bits(g.slots)], p.op.leaf[index_bits(g.slots) :]
+        p.leaf = layouts.leaf_of(p.op)
+        p.number, p.owner = p.leaf[: index_bits(g.slots)], p.leaf[index_bits(g.slots) :]
         p.address = Cat(p.number, p.op.tree)
         slots = Table(self, m, p, "slots", p.address)
         trials = Table(self, m, p, "trials", p.op.tree)
-        p.advance(READ_LATENCY)
+        p.advance(READ_LATENCY - 1)
+        p.label_bit = one_hot(p.op.label, g.classes)
+        p.advance()
 
         p.now, p.draw, p.room = self.now, self.draw, self.room
+        p.first_row = times(p.address, g.classes)
         self._inspect(p, slots.row, trials.row)
         p.advance()
 
@@ -89,18 +94,20 @@ class Slots(StatefulBlock):
 
         order = {
             "slot": p.address,
+            "counters": p.first_row + op.label,
             "choices": new.choices,
             "take": Cat(claim, take),
             "count": count,
             "present": (slot.present.as_value() & p.label_bit).any(),
             "weight": p.draw.weight,
         }
-        candidate = {name: op[name] for name in ("tree", "level", "index", "leaf")}
-        candidate |= {"raised": p.now, "room": p.room, "choices": slot.choices}
+        candidate = {name: op[name] for name in ("tree", "level", "index")}
+        candidate |= {"leaf": p.leaf, "raised": p.now, "room": p.room, "choices": slot.choices}
+        evaluation = {"first_row": p.first_row, "present": present, "weight": weight}
         request = {
-            "valid": try_now,
+            "valid": try_now & p.mixed,  # one class alone cannot gain
             "candidate": pack(layouts.candidate, candidate),
-            "evaluation": pack(layouts.evaluation, {"slot": p.address, "present": present, "weight": weight}),
+            "evaluation": pack(layouts.evaluation, evaluation),
         }
         m.d.comb += [
             self.order.eq(p.registered("order", pack(layouts.order, order))),
@@ -116,7 +123,7 @@ class Slots(StatefulBlock):
         p.owned = slot.taken.any() & (slot.owner == p.owner)
         p.stale = (p.now - slot.stamp)[index_bits(c.STALE_AFTER) : c.CLOCK_BITS].any()
         p.ready = slot.taken == self.geometry.group_tests
-        p.label_bit = one_hot(op.label, self.geometry.classes)
+        p.mixed = (slot.present.as_value() & ~p.label_bit).any()
         p.heavier = slot.weight + weight
 
         # The lead finds a class that is far ahead without reading the counters.

@@ -6,7 +6,7 @@ from amaranth.lib.wiring import In, Out
 from ..inference import passes
 from ..layouts import Layouts
 from ..parts.block import StatefulBlock
-from ..parts.logic import elements, pack, select, vector
+from ..parts.logic import add_elements, elements, pack, select, vector
 from ..parts.pipeline import Pipeline
 from ..parts.storage import Table
 
@@ -21,7 +21,6 @@ class Statistics(StatefulBlock):
         super().__init__(
             layouts,
             order=In(layouts.order),
-            label=In(range(layouts.geometry.classes)),
             features=In(layouts.features),
             spare=Out(layouts.spare_ports),
         )
@@ -36,25 +35,27 @@ class Statistics(StatefulBlock):
         values = [select(choice, [self.features.codes[f] for f in group]) for choice, group in groups]
         p.values = pack(vector(g.group_bits), values)
         p.ordered = Cat(select(choice, [g.ordered[f] for f in group]) for choice, group in groups)
-        p.address = p.order.slot * g.classes + self.label
         p.advance()
 
         for table, take in zip(tables, p.order.take, strict=True):
             table.write(take, p.values, address=p.order.slot)
         m.d.comb += spare.counters.free.eq(~p.order.count)
-        statistics = Table(self, m, p, "statistics", Mux(p.order.count, p.address, spare.counters.address))
+        address = Mux(p.order.count, p.order.counters, spare.counters.address)
+        statistics = Table(self, m, p, "statistics", address)
         p.advance()
 
         tests = [(group, table.row.thresholds[group]) for group in range(g.groups) for table in tables]
         m.d.comb += spare.thresholds.row.eq(Cat(threshold for _, threshold in tests))
-        p.passed = Cat(passes(p.ordered[group], p.values[group], threshold) for group, threshold in tests)
+        passed = [
+            passes(g, g.group_features[n], p.ordered[n], p.values[n], threshold) for n, threshold in tests
+        ]
+        weights = [Mux(test, p.order.weight, 0) for test in (*passed, 1)]
+        p.weights = pack(vector([len(p.order.weight)] * len(weights)), weights)
+        # A class that the slot has not seen counts from zero, so nothing ever needs clearing.
+        statistics.blank(p.order.count & ~p.order.present)
         p.advance()
 
         order, counters = p.order, statistics.row.counters
         m.d.comb += spare.counters.row.eq(counters)
-        # A class that the slot has not seen counts from zero, so nothing ever needs clearing.
-        counted = [
-            Mux(order.present, counter, 0) + Mux(passed, order.weight, 0)
-            for counter, passed in zip(elements(counters), Cat(p.passed, 1), strict=True)
-        ]
-        statistics.write(order.count, pack(counters.shape(), counted), address=p.address)
+        counted = elements(add_elements(counters, p.weights))
+        statistics.write(order.count, pack(counters.shape(), counted), address=order.counters)

@@ -1,0 +1,37 @@
+"""The ops that carry out a split or a verdict."""
+
+from amaranth import Cat, Mux, Value
+from amaranth.lib import data
+
+from ...constants import Action
+from ..layouts import Layouts
+from ..parts.logic import pack
+
+
+def parent_token(layouts: Layouts, tree: Value, split: data.View) -> data.View:
+    test = {"branch": 1, "feature": split.feature, "value": split.threshold, "pair": split.pair}
+    place = {"tree": tree, "level": split.level, "index": split.index}
+    return pack(layouts.op, place | {"node": pack(layouts.node, test), "store": 1, "branch": 1})
+
+
+def child_token(layouts: Layouts, tree: Value, split: data.View, right: Value) -> data.View:
+    place = {"tree": tree, "level": split.level + 1, "index": Cat(right, split.pair)}
+    leaf = pack(layouts.node, {"value": Mux(right, split.right_leaf, split.left_leaf)})
+    label = Mux(right, split.right_label, split.left_label)
+    return pack(layouts.op, place | {"node": leaf, "label": label, "store": 1, "plant": 1})
+
+
+def verdict_token(layouts: Layouts, member: Value, verdict: data.View, roles: data.View) -> data.View:
+    start = verdict.action == Action.START
+    reset = start | (verdict.action == Action.RESTART)
+    tree = Cat((roles.side ^ start)[: layouts.side_bits], member)
+    flags = dict.fromkeys(("store", "plant", "reset"), reset)
+    return pack(layouts.op, flags | {"tree": tree, "forget": verdict.forget})
+
+
+def roles_after(verdict: data.View, roles: data.View) -> data.View:
+    start, drop, promote = (
+        verdict.action == action for action in (Action.START, Action.DROP, Action.PROMOTE)
+    )
+    background = start | roles.background & ~drop & ~promote
+    return pack(roles.shape(), {"side": roles.side ^ promote, "background": background})

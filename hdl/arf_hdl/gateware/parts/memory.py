@@ -1,0 +1,83 @@
+"""Memories in the form that synthesis maps best."""
+
+from typing import Any
+
+from amaranth import Module, Mux
+from amaranth.lib import data, wiring
+from amaranth.lib.memory import Memory, ReadPort, WritePort
+from amaranth.lib.wiring import In, Out
+
+from ...geometry import index_bits
+from .logic import either
+from .pipeline import Pipeline
+
+# Yosys would build these depths from several distributed RAMs and a multiplexer for each bit.
+SHALLOW_BLOCK_RAM = range(17, 257)
+
+
+def ram(m: Module, name: str, width: int, depth: int) -> tuple[ReadPort, WritePort]:
+    """A read in the clock of a write to the same row is undefined, which saves a bypass for each bit."""
+    attrs: dict[str, int | str] = {"no_rw_check": 1}
+    if depth in SHALLOW_BLOCK_RAM and width >= 8:
+        attrs["ram_style"] = "block"
+    m.submodules[name] = memory = Memory(shape=width, depth=depth, init=[], attrs=attrs)
+    return memory.read_port(), memory.write_port()
+
+
+def rom(m: Module, name: str, table: list[int]) -> Memory:
+    width, attrs = index_bits(max(table) + 2), {"rom_style": "block"}
+    m.submodules[name] = memory = Memory(shape=width, depth=len(table), init=table, attrs=attrs)
+    return memory
+
+
+class Rows(wiring.Component):
+    """One read and one write port. `row` follows `read_address` by two clocks, or one if not `registered`.
+
+    `blank`, one clock after a read, makes that row read as zero. A read sees the writes of earlier clocks,
+    and those of `forwarded` more: its own, and then the next.
+    """
+
+    def __init__(
+        self, layout: data.Layout, depth: int, *, registered: bool = True, forwarded: int = 0
+    ) -> None:
+        self._depth, self._registered, self._forwarded = depth, registered, forwarded
+        address = In(range(depth))
+        ports = {"read_address": address, "blank": In(1), "row": Out(layout)}
+        super().__init__(ports | {"write": In(1), "write_address": address, "write_row": In(layout)})
+
+    def elaborate(self, platform: Any) -> Module:
+        m, p = Module(), Pipeline()
+        width, depths = self.row.shape().size, self._bank_depths()
+        p.address, p.written = self.read_address, self.write_row
+        p.overwritten = self.write & (self.write_address == self.read_address)
+        p.advance()
+
+        rows, bank_bit = [], index_bits(depths[0])
+        for number, depth in enumerate(depths):
+            read, write = ram(m, f"bank{number}", width, depth)
+            m.d.comb += [
+                read.addr.eq(self.read_address),
+                write.en.eq(self.write & (self.write_address[bank_bit:] == number)),
+                write.addr.eq(self.write_address),
+                write.data.eq(self.write_row),
+            ]
+            row = read.data
+            if self._forwarded >= 1:
+                row = Mux(p.overwritten, p.written, row)
+            if self._forwarded >= 2:
+                row = Mux(self.write & (self.write_address == p.address), self.write_row, row)
+            row = Mux(self.blank | (p.address[bank_bit:] != number), 0, row)  # the register's own reset
+            rows.append(p.registered("row", row) if self._registered else row)
+        m.d.comb += self.row.eq(either(rows))
+        p.add_to(m)
+        return m
+
+    def _bank_depths(self) -> list[int]:
+        """Synthesis would cut an odd depth into many, and put a slow multiplexer in front of the register."""
+        first = 2 ** (self._depth.bit_length() - 1)
+        odd = 1024 <= first < self._depth <= first + first // 2
+        return (
+            [first, self._depth - first]
+            if odd and self._registered and self._forwarded < 1
+            else [self._depth]
+        )
