@@ -1,1 +1,1 @@
-"""Synthesis of generated cores."""
+"""Boards, and what a core costs on them: estimated, synthesised, and placed and routed."""

@@ -46,13 +46,17 @@ def design_key(spec: Spec) -> str:
     return repr((shape, spec.learner, spec.hardware, tools, source_digest(GATEWARE)))
 
 
+def lane_module(name: str = "arf") -> str:
+    return f"{name}_lane"
+
+
 def core_verilog(spec: Spec, name: str = "arf") -> str:
     """The module `<name>_core` and all that it needs. The same arguments give the same text."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,63}", name):
         raise ArfError(f"the name {name!r} must be a letter and then up to 63 letters, digits or underscores")
     lane = Lane(Layouts(spec))
-    core = ForestCore(spec, lane=lambda _: _Instance(f"{name}_lane", lane.signature))
-    return _to_verilog(AxisCore(core), f"{name}_core") + _to_verilog(lane, f"{name}_lane")
+    core = ForestCore(spec, lane=lambda _: _Instance(lane_module(name), lane.signature))
+    return _to_verilog(AxisCore(core), f"{name}_core") + _to_verilog(lane, lane_module(name))
 
 
 class _Instance(wiring.Component):

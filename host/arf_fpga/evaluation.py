@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arf_fpga.backends import Backend
+from arf_fpga.cycles import Clocked, clock_figures
 from arf_fpga.encoding import Rows
-from arf_fpga.metrics import Metrics, ratio
+from arf_fpga.metrics import Metrics
 from arf_fpga.scheduling import Scheduler
 from arf_hdl.errors import ArfError
 from arf_hdl.geometry import Geometry
@@ -62,8 +63,8 @@ class Evaluation:
             "drifts": drifts,
             "seconds": self._seconds,
         }
-        if (cycles := getattr(self._backend, "cycles", None)) is not None:
-            summary |= cycle_figures(cycles, self._rows)
+        if isinstance(self._backend, Clocked):
+            summary |= clock_figures(self._backend, self._rows)
         return summary
 
     def _step(self, rows: Rows) -> NDArray[np.uint8]:
@@ -76,10 +77,6 @@ class Evaluation:
         self._metrics.add(rows.labels, results.classes, samples)
         self._rows += len(rows.labels)
         return results.classes
-
-
-def cycle_figures(cycles: int, samples: int) -> dict[str, Any]:
-    return {"cycles": int(cycles), "cycles_per_sample": ratio(cycles, samples)}
 
 
 def _compare_results(actual: Results, expected: Results, first_row: int) -> None:

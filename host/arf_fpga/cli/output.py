@@ -18,9 +18,28 @@ _FIGURES = {
     "drift_warnings": ("drift warnings", "{:,}"),
     "drifts": ("drifts", "{:,}"),
     "seconds": ("seconds", "{:.3f}"),
+    "mismatches": ("mismatches with the model", "{:,}"),
     "cycles": ("cycles", "{:,}"),
     "cycles_per_sample": ("cycles per sample", "{:.2f}"),
-    "mismatches": ("mismatches with the model", "{:,}"),
+}
+_GROUPS = {
+    "cycle_breakdown": (
+        "{:.2f}",
+        {
+            "visits": "  visits to trees",
+            "tokens": "  tokens: splits, verdicts",
+            "spacing": "  waits to revisit a tree",
+            "pipeline": "  waits for the pipeline",
+            "split_engine": "  waits for the split engine",
+            "imbalance": "  lane imbalance",
+            "back_pressure": "  back-pressure",
+            "idle": "  filling and draining",
+        },
+    ),
+    "latency": (
+        "{:,} cycles",
+        {"least": "latency, least", "typical": "latency, median", "worst": "latency, worst"},
+    ),
 }
 
 
@@ -40,6 +59,8 @@ def print_figures(result: Mapping[str, Any], as_json: bool) -> None:
         print_json(result)
         return
     figures = [(title, form, result[key]) for key, (title, form) in _FIGURES.items() if key in result]
+    for key, (form, titles) in _GROUPS.items():
+        figures += [(titles[name], form, value) for name, value in result.get(key, {}).items()]
     figures += [
         (f"recall of {label}", _PERCENT, recall) for label, recall in result.get("recall", {}).items()
     ]

@@ -30,6 +30,7 @@ class VerilatedDesign:
     become ready after its reset. `repeated` names a module with many instances, to be compiled only once.
 
     `cycles` is the sum, over all exchanges, of the clocks from the first accepted beat to the last transfer.
+    `taken_at` and `replied_at` hold the clock of each transfer of the latest exchange.
     """
 
     def __init__(
@@ -43,6 +44,7 @@ class VerilatedDesign:
         repeated: str | None = None,
     ) -> None:
         self.cycles = 0
+        self.taken_at = self.replied_at = np.zeros(0, np.int64)
         self._patience = PATIENCE_CYCLES + startup_cycles
         self._channels = list(channels)
         self._library = _load(_build_library(key, verilog, top, channels, repeated))
@@ -70,9 +72,16 @@ class VerilatedDesign:
 
         beats = np.ascontiguousarray(beats)
         received = np.empty((replies, reply_bytes), np.uint8)
+        clocks = np.zeros(len(beats) + replies, np.int64)
         progress = self._library.design_exchange(
-            self._handle, index, beats.ctypes.data, len(beats), received.ctypes.data, replies, self._patience
+            self._handle,
+            index,
+            *(beats.ctypes.data, len(beats)),
+            *(received.ctypes.data, replies),
+            clocks.ctypes.data,
+            self._patience,
         )
+        self.taken_at, self.replied_at = np.split(clocks, [len(beats)])
         self.cycles += progress.cycles
         if progress.received > replies:
             raise ArfError(f"The design sent more than the {replies} beats expected on m_{channel}.")
@@ -114,6 +123,6 @@ def _load(path: Path) -> ctypes.CDLL:
     for width in (library.design_beat_bytes, library.design_reply_bytes):
         width.argtypes = [c_void_p, c_size_t]
         width.restype = c_size_t
-    library.design_exchange.argtypes = [c_void_p, c_size_t, c_void_p, c_size_t, c_void_p, c_size_t, c_size_t]
+    library.design_exchange.argtypes = [c_void_p, c_size_t] * 4
     library.design_exchange.restype = _Progress
     return library

@@ -80,8 +80,9 @@ EXPORT size_t design_beat_bytes(void* handle, size_t channel) { return enter(han
 EXPORT size_t design_reply_bytes(void* handle, size_t channel) { return enter(handle).channels[channel].out.bytes; }
 
 // Returns early after `patience` cycles without a transfer, or at a reply that was not asked for.
+// `clocks` gets the cycle in which each beat was taken, and then that in which each reply came.
 EXPORT Progress design_exchange(void* handle, size_t channel, const uint8_t* beats, size_t beat_count,
-                                    uint8_t* replies, size_t reply_count, size_t patience) {
+                                uint8_t* replies, size_t reply_count, uint64_t* clocks, size_t patience) {
     Design& design = enter(handle);
     const Port in = design.channels[channel].in, out = design.channels[channel].out;
     Progress progress{};
@@ -95,8 +96,11 @@ EXPORT Progress design_exchange(void* handle, size_t channel, const uint8_t* bea
         design.drive_clock(0);
 
         const bool accepted = *in.valid && *in.ready, replied = *out.valid;
-        if (replied && progress.received < reply_count)
+        if (accepted) clocks[progress.sent] = progress.cycles;
+        if (replied && progress.received < reply_count) {
             std::memcpy(replies + progress.received * out.bytes, out.data, out.bytes);
+            clocks[beat_count + progress.received] = progress.cycles;
+        }
         design.drive_clock(1);
 
         progress.sent += accepted;

@@ -1,13 +1,13 @@
 """Tiny specifications, and a bench that clocks one component by hand on Amaranth's simulator."""
 
-from amaranth import ClockDomain, Module, Shape, Value
+from amaranth import ClockDomain, Module, Shape, Signal, Value
 from amaranth.lib import data
 from amaranth.sim import Simulator
 
 from arf_hdl.gateware.layouts import Layouts
-from arf_hdl.gateware.parts.pipeline import REVISIT
+from arf_hdl.gateware.parts.block import Block
 from arf_hdl.spec import BinaryFeature, Hardware, IntegerFeature, Label, Learner, NominalFeature, Spec
-from arf_hdl.state_layout import WORD_BITS
+from arf_hdl.timing import SLOWEST_REVISIT
 
 # Four tests deal these into two groups, of three features and of two.
 MIXED = (
@@ -20,6 +20,8 @@ MIXED = (
 BINARY = tuple(BinaryFeature(name=f"bit{n}") for n in range(3))
 
 _TINY = {"trees": 2, "depth": 3, "level_nodes": 4, "leaves": 8, "slots": 2, "tests": 4, "delay": 4}
+_DELAY_FOR_REVISIT = {2: 23, 3: 15, 4: 11, 5: 4}
+REVISITS = tuple(_DELAY_FOR_REVISIT)
 GRACE, POISSON_MEAN = Learner().grace, Learner().poisson_mean
 
 
@@ -36,6 +38,13 @@ def tiny_spec(features=MIXED, classes=3, **settings):
 
 def tiny(**settings):
     return Layouts(tiny_spec(**settings))
+
+
+def paced(revisit, **settings):
+    """Tiny layouts, with a `delay` that makes a lane of few members choose this `revisit`."""
+    layouts = tiny(**{"delay": _DELAY_FOR_REVISIT[revisit]} | settings)
+    assert layouts.timing.revisit == revisit
+    return layouts
 
 
 def random_codes(rng, layouts):
@@ -105,18 +114,20 @@ class Bench:
             self.set(self.domain.clk, 0)
             self.clock += 1
 
-    def pipe(self, items, outputs, latency, *, late=None, spacing=REVISIT):
+    def pipe(self, items, outputs, latency, *, late=None, spacing=None):
         """Gives each item's inputs, `spacing` clocks apart, and returns the outputs `latency` clocks on.
 
         An input is there for one clock only, `late[name]` clocks after its item. `features` is held.
+        By default the items are as close as the visits to one tree can be.
         """
+        spacing = spacing or self.dut.timing.revisit
         inputs = {}
         for number, item in enumerate(items):
             for name, value in item.items():
                 inputs.setdefault(number * spacing + (late or {}).get(name, 0), {})[name] = value
         due = range(latency, latency + len(items) * spacing, spacing)
         results, pulsed = [], {}
-        for clock in range(due[-1] + REVISIT):
+        for clock in range(due[-1] + SLOWEST_REVISIT):
             self.drive(**pulsed | inputs.get(clock, {}))
             pulsed = dict.fromkeys(inputs.get(clock, {}).keys() - {"features"}, 0)
             if clock in due:
@@ -153,21 +164,20 @@ class Bench:
     def load(self, region, address, /, **fields):
         """Writes a row through the state bus. `address` counts rows across the lane's members."""
         bits = encode(self.dut.layouts.row(region), fields)
-        accesses = [
-            {"access": access | {"write": 1, "data": bits >> WORD_BITS * access["word"]}}
-            for access in self._accesses(region, address)
-        ]
-        self.pipe(accesses, [], 0, spacing=1)
+        self.pipe([{"access": self._access(region, address) | {"write": 1, "data": bits}}], [], 0)
 
     def read(self, region, address):
-        accesses = [{"access": access} for access in self._accesses(region, address)]
-        latency = getattr(self.dut, "WORD_LATENCY", self.dut.ACCESS_LATENCY)
-        replies = self.pipe(accesses, ["word"], latency, spacing=1)
-        bits = sum(reply.word << WORD_BITS * number for number, reply in enumerate(replies))
-        return decode(self.dut.layouts.row(region), bits)
+        (reply,) = self.pipe([{"access": self._access(region, address)}], ["found"], self.dut.ACCESS_LATENCY)
+        return decode(self.dut.layouts.row(region), reply.found)
 
-    def _accesses(self, region, address):
+    def _access(self, region, address):
         state = self.dut.layouts.state
         member, row = divmod(address, state[region].rows)
-        place = {"valid": 1, "region": state.number(region), "member": member, "row": row}
-        return [place | {"word": word} for word in range(state[region].words)]
+        return {"valid": 1, "region": state.number(region), "member": member, "row": row}
+
+
+def bench_of(build, base=Block, layouts=None, **ports):
+    """A bench for a block that `build` describes. `ports` are the shapes of its signals."""
+    block = type("Example", (base,), {"build": build})(layouts or tiny())
+    vars(block).update({name: Signal(shape, name=name) for name, shape in ports.items()})
+    return Bench(block)

@@ -17,6 +17,10 @@ def draws(bench, count, tree=0, learn=1):
     return [result.draw for result in results]
 
 
+def split_on(feature, tree=0):
+    return {"tree": tree, "store": 1, "branch": 1, "node": {"branch": 1, "feature": feature}}
+
+
 def crc_step(word):
     """CRC-32 of four bytes, without its two inversions, is 32 steps of the same LFSR."""
     return zlib.crc32(word.to_bytes(4, "little"), 0xFFFFFFFF) ^ 0xFFFFFFFF
@@ -53,7 +57,7 @@ def test_weights_are_poisson_and_features_uniform(poisson_mean, tests):
 
 def test_a_split_makes_its_feature_the_favourite_of_both_the_members_trees():
     bench = Bench(Bagging(tiny()))
-    bench.pipe([{"op": {"tree": 2, "plant": 1, "branch": 1, "feature": f}} for f in (0, 1, 4)], [], ASSESSED)
+    bench.pipe([{"op": split_on(feature, tree=2)} for feature in (0, 1, 4)], [], ASSESSED)
     assert [bench.read("draws", member).winners for member in (0, 1)] == [[0, 0], [3, 1]]
     drawn = draws(bench, DRAWS, tree=3)
     assert shares((draw.choices[0] for draw in drawn), 3) == pytest.approx([1 / 6, 1 / 6, 2 / 3], abs=0.1)
@@ -63,7 +67,7 @@ def test_a_split_makes_its_feature_the_favourite_of_both_the_members_trees():
 def test_winners_go_to_their_own_group_when_there_are_three():
     bench, winners = Bench(Bagging(tiny(tests=6))), []
     for feature in (3, 1, 2, 4, 0):
-        bench.pipe([{"op": {"plant": 1, "branch": 1, "feature": feature}}], [], ASSESSED)
+        bench.pipe([{"op": split_on(feature)}], [], ASSESSED)
         winners.append(bench.read("draws", 0).winners)
     # The last group has one feature, and so nothing to remember.
     assert winners == [[2, 0, 0], [2, 1, 0], [2, 1, 0], [2, 2, 0], [1, 2, 0]]

@@ -2,9 +2,8 @@ import pytest
 
 from arf_hdl.constants import CLOCK_BITS, MANY_VALUES, MAX_MAJORITY
 from arf_hdl.gateware.broadcast import Broadcast
-from arf_hdl.gateware.parts.pipeline import REVISIT
 from arf_hdl.spec import NominalFeature
-from hdl.gateware.harness import Bench, tiny
+from hdl.gateware.harness import REVISITS, Bench, paced, tiny
 
 
 def send(bench, samples, *, is_open=1, ticket_ready=1):
@@ -12,7 +11,7 @@ def send(bench, samples, *, is_open=1, ticket_ready=1):
     bench.drive(open=is_open)
     bench.set(bench.dut.tickets.ready, ticket_ready)
     waiting, jobs = list(samples), []
-    for _ in range(REVISIT * len(samples) + Broadcast.LATENCY):
+    for _ in range(bench.dut.timing.revisit * len(samples) + Broadcast.LATENCY):
         bench.offer(bench.dut.samples, waiting)
         bench.tick()
         if bench.get(bench.dut.job_valid):
@@ -41,12 +40,12 @@ def test_a_sample_waits_for_an_open_core_and_for_its_ticket(is_open, ticket_read
     assert bench.read("clock", 0).now == 0
 
 
-def nominals(*sizes):
+def nominals(*sizes, revisit=5):
     features = (
         NominalFeature(name=f"nominal{n}", values=tuple(map(str, range(size))))
         for n, size in enumerate(sizes)
     )
-    return Bench(Broadcast(tiny(features=tuple(features))))
+    return Bench(Broadcast(paced(revisit, features=tuple(features))))
 
 
 def test_without_large_nominals_a_sample_is_taken_every_clock():
@@ -68,9 +67,11 @@ def test_each_large_nominal_adds_its_values_majority_label_from_before_the_sampl
     assert [job.features.now for job in jobs] == list(range(len(rows)))
 
 
-def test_a_majority_saturates_so_that_a_new_label_soon_takes_over():
+@pytest.mark.parametrize("revisit", REVISITS)
+def test_a_majority_saturates_so_that_a_new_label_soon_takes_over(revisit):
     labels = [0] * (MAX_MAJORITY + 3) + [2] * (MAX_MAJORITY + 2)
-    jobs = send(nominals(MANY_VALUES + 1), [{"codes": [5], "label": label, "learn": 1} for label in labels])
+    bench = nominals(MANY_VALUES + 1, revisit=revisit)
+    jobs = send(bench, [{"codes": [5], "label": label, "learn": 1} for label in labels])
     assert [job.features.codes[1] for job in jobs] == [0] + [1] * (2 * MAX_MAJORITY + 2) + [0, 3]
 
 

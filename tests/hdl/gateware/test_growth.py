@@ -13,9 +13,10 @@ def rooms(bench, tree=1):
 def split(bench, *levels):
     for level in levels:
         pair, _ = rooms(bench)[level]
-        child = {"tree": 1, "plant": 1, "level": level + 1}
-        children = [child | {"branch": 1, "index": 2 * pair}, child | {"index": 2 * pair + 1}]
-        bench.pipe([{"op": op} for op in children], [], ASSESSED, spacing=1)
+        parent = {"tree": 1, "store": 1, "branch": 1, "level": level, "node": {"branch": 1, "pair": pair}}
+        child = {"tree": 1, "store": 1, "plant": 1, "level": level + 1}
+        tokens = [parent, child | {"index": 2 * pair}, child | {"index": 2 * pair + 1}]
+        bench.pipe([{"op": op} for op in tokens], [], ASSESSED, spacing=1)
 
 
 def test_splits_take_pairs_and_leaves_in_order_until_a_level_is_full():

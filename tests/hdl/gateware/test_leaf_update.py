@@ -6,7 +6,7 @@ import pytest
 from arf_hdl import constants as c
 from arf_hdl.gateware.layouts import ASSESSED
 from arf_hdl.gateware.leaf_update import LeafUpdate
-from hdl.gateware.harness import Bench, tiny
+from hdl.gateware.harness import REVISITS, Bench, paced, tiny
 
 TREE, LEAF = 2, 5
 ROW = TREE * tiny().geometry.leaves + LEAF
@@ -19,7 +19,7 @@ def bench():
 
 
 def visit(bench, *labels, **fields):
-    ops = [{"op": {"tree": TREE, "leaf": LEAF, "label": label} | fields} for label in labels]
+    ops = [{"op": {"tree": TREE, "node": {"value": LEAF}, "label": label} | fields} for label in labels]
     return bench.pipe(ops, ["vote", "missed", "erred"], ASSESSED)
 
 
@@ -43,8 +43,9 @@ def test_a_tie_is_a_miss(bench, probabilities, missed):
     assert [result.only("missed", "erred") for result in visit(bench, 0, 1, 2)] == [(m, m) for m in missed]
 
 
-def test_probabilities_follow_a_mean_that_slows_with_age_and_hurries_on_a_surprise(bench):
-    rng = Random(0)
+@pytest.mark.parametrize("revisit", REVISITS)
+def test_probabilities_follow_a_mean_that_slows_with_age_and_hurries_on_a_surprise(revisit):
+    bench, rng = Bench(LeafUpdate(paced(revisit))), Random(0)
     labels = rng.choices(range(3), [6, 3, 1], k=4 * 2**c.SLOWEST_RATE)
     votes = [result.vote.probabilities for result in visit(bench, *labels, learn=1)]
     for seen, (label, before, after) in enumerate(zip(labels, votes, votes[1:], strict=False)):

@@ -1,23 +1,25 @@
+from itertools import product
 from operator import add
 from random import Random
 
 import pytest
-from amaranth import Module, Signal, signed
+from amaranth import Const, Module, Signal, signed
 
 from arf_hdl.gateware.layouts import struct
-from arf_hdl.gateware.parts.block import Block, StatefulBlock
-from arf_hdl.gateware.parts.logic import either, lowest_set, pack, replace, select, vector
-from arf_hdl.gateware.parts.pipeline import REVISIT, Pipeline
+from arf_hdl.gateware.parts.logic import (
+    either,
+    elements,
+    lowest_set,
+    pack,
+    replace,
+    select,
+    times,
+    tug,
+    vector,
+)
+from arf_hdl.gateware.parts.pipeline import Pipeline
 from arf_hdl.gateware.parts.queue import outstanding, queue, quiet_for
-from arf_hdl.gateware.parts.storage import READ_LATENCY, RegionMemory, Table, region_registers
-from hdl.gateware.harness import Bench, decode, tiny
-
-
-def bench_of(build, base=Block, **ports):
-    """A bench for a block that `build` describes. `ports` are the shapes of its signals."""
-    block = type("Example", (base,), {"build": build})(tiny())
-    vars(block).update({name: Signal(shape, name=name) for name, shape in ports.items()})
-    return Bench(block)
+from hdl.gateware.harness import REVISITS, Bench, bench_of
 
 
 def test_pipeline_values_stay_with_their_item():
@@ -38,11 +40,46 @@ def test_pipeline_values_stay_with_their_item():
 def test_pipeline_holds_a_value_from_one_first_visit_to_the_next():
     def build(self, m, p):
         p.op = self.op
-        m.d.comb += self.held.eq(p.hold("held", self.x))
+        p.hold("held", self.x, after=1, revisit=3)
+        p.advance()
+        m.d.comb += self.held.eq(p.held)
 
     items = [{"op": {"first": x % 3 == 1}, "x": x} for x in range(1, 8)]
     results = bench_of(build, op=struct(first=1), x=4, held=4).pipe(items, ["held"], 1, spacing=1)
     assert [result.held for result in results] == [1, 1, 1, 4, 4, 4, 7]
+
+
+@pytest.mark.parametrize("revisit", REVISITS)
+@pytest.mark.parametrize("after", [2, 5, 7])
+def test_a_held_value_meets_each_of_its_visits_however_many_stages_on(revisit, after):
+    def build(self, m, p):
+        p.op = self.op
+        p.advance()
+        p.hold("held", self.features, after, revisit)
+        p.advance(after)
+        m.d.comb += self.held.eq(p.held)
+
+    rng = Random(0)
+    visits = [(x, n == 0) for x in range(1, 16) for n in range(revisit + rng.choice([0, 0, 1, 3]))]
+    items = [{"op": {"first": first}, "features": x} for x, first in visits]
+    bench = bench_of(build, op=struct(first=1), features=4, held=4)
+    results = bench.pipe(items, ["held"], 1 + after, late={"features": 1}, spacing=1)
+    assert [result.held for result in results] == [x for x, _ in visits]
+
+
+@pytest.mark.parametrize("count", [1, 8, 9, 16, 23])
+def test_pipeline_selects_among_few_or_many_values_in_one_stage(count):
+    def build(self, m, p):
+        p.select("chosen", self.index, elements(self.values))
+        p.advance()
+        m.d.comb += self.chosen.eq(p.chosen)
+
+    rng = Random(0)
+    indices = rng.sample(range(count), count)
+    items = [{"index": index, "values": rng.sample(range(1, 64), count)} for index in indices]
+    bench = bench_of(build, index=range(count), values=vector([6] * count), chosen=6)
+    results = bench.pipe(items, ["chosen"], 1, spacing=1)
+    assert [result.chosen for result in results] == [item["values"][item["index"]] for item in items]
 
 
 def test_pipeline_refuses_to_go_back_or_to_read_ahead():
@@ -68,6 +105,18 @@ def test_trees_of_logic_take_any_number_of_inputs(count):
         assert (1 << bench.get(lowest), bench.get(any_set)) == (value & -value, 1)
 
 
+def test_times_multiplies_by_any_constant():
+    bench, value = Bench(Module()), Signal(4, init=13)
+    assert [bench.get(times(value, factor)) for factor in range(1, 16)] == list(range(13, 13 * 16, 13))
+
+
+def test_a_tug_stops_at_either_end():
+    bench, counter = Bench(Module()), Signal(signed(3))
+    for value, up, down in product(range(-4, 4), (0, 1), (0, 1)):
+        bench.set(counter, value)
+        assert bench.get(tug(counter, Const(up), Const(down))) == min(max(value + up - down, -4), 3)
+
+
 def test_pack_cuts_extends_and_zeroes_fields():
     layout = struct(cut=2, extended=signed(6), omitted=3, items=vector([1, 4]))
     bench, packed = Bench(Module()), pack(layout, {"cut": 7, "extended": -2, "items": [1, 9]})
@@ -77,7 +126,7 @@ def test_pack_cuts_extends_and_zeroes_fields():
         pack(layout, {"misspelt": 1})
 
 
-@pytest.mark.parametrize("depth", [1, 2, 5])
+@pytest.mark.parametrize("depth", [1, 2, 4, 5, 8])
 def test_queue_loses_nothing_while_at_most_its_depth_is_outstanding(depth):
     m, push, item = Module(), Signal(), Signal(struct(number=8))
     output = queue(m, "queue", depth, push, item)
@@ -95,6 +144,17 @@ def test_queue_loses_nothing_while_at_most_its_depth_is_outstanding(depth):
     assert [item.number for item in received] == list(range(sent))
 
 
+def test_queue_passes_an_item_every_clock_two_clocks_after_its_push():
+    m = Module()
+    m.push, m.item = Signal(), Signal(struct(number=8))
+    output = queue(m, "queue", 4, m.push, m.item)
+    m.valid, m.payload = output.valid, output.payload
+    m.d.comb += output.ready.eq(1)
+    items = [{"push": n != 6, "item": n} for n in range(12)]
+    results = Bench(m).pipe(items, ["valid", "payload"], 2, spacing=1)
+    assert [r.payload.number if r.valid else None for r in results] == [*range(6), None, *range(7, 12)]
+
+
 def test_quiet_for_counts_from_the_last_activity():
     def build(self, m, p):
         m.d.comb += self.quiet.eq(quiet_for(m, "left", 3, self.active))
@@ -102,52 +162,3 @@ def test_quiet_for_counts_from_the_last_activity():
     items = [{"active": int(bit)} for bit in "010010000"]
     results = bench_of(build, active=1, quiet=1).pipe(items, ["quiet"], 0, spacing=1)
     assert "".join(str(result.quiet) for result in results) == "110000001"
-
-
-def test_memory_ports_and_state_bus_see_the_same_rows():
-    layouts, rng = tiny(classes=9), Random(0)
-    assert layouts.state["statistics"].words > 1
-    bench, layout = Bench(RegionMemory(layouts, "statistics")), layouts.row("statistics")
-    rows = [decode(layout, rng.getrandbits(layout.size)) for _ in range(bench.dut.depth)]
-    for address in range(0, len(rows), 2):
-        bench.load("statistics", address, **rows[address])
-        bench.pipe([{"write": 1, "write_address": address + 1, "write_row": rows[address + 1]}], [], 0)
-    reads = bench.pipe([{"read_address": n} for n in range(len(rows))], ["row"], READ_LATENCY, spacing=1)
-    assert [read.row for read in reads] == rows
-    assert [bench.read("statistics", address) for address in range(len(rows))] == rows
-
-
-def test_memory_ignores_other_regions_but_obeys_a_clear():
-    bench = Bench(RegionMemory(tiny(), "generators"))
-    bench.load("generators", 1, word=11)
-    bench.load("generators", 3, word=33)
-    bench.load("standing", 1, trust=1)
-    assert bench.read("standing", 1).trust == 0
-    bench.pipe([{"access": {"clear": 1, "member": 1, "row": 1}}], [], 0)
-    assert [bench.read("generators", tree).word for tree in range(4)] == [0, 11, 0, 0]
-
-
-def test_table_writes_a_row_in_time_for_the_next_visit_and_refuses_to_be_later():
-    def build(self, m, p):
-        p.valid = self.valid
-        table = Table(self, m, p, "generators", self.tree)
-        p.advance(REVISIT - 1)
-        table.write(p.valid, table.row.word + 1)
-        p.advance()
-        with pytest.raises(AssertionError, match="stale row"):
-            table.write(p.valid, 0)
-
-    bench = bench_of(build, StatefulBlock, valid=1, tree=2)
-    bench.pipe([{"valid": 1, "tree": 2}] * 5, [], REVISIT)
-    assert [bench.read("generators", tree).word for tree in range(4)] == [0, 0, 5, 0]
-
-
-def test_registers_are_on_the_state_bus():
-    def build(self, m, p):
-        m.d.comb += self.last.eq(region_registers(self, m, "schedule")[-1].raised)
-
-    bench = bench_of(build, StatefulBlock, last=8)
-    for tree in range(4):
-        bench.load("schedule", tree, raised=tree + 5)
-    assert [bench.read("schedule", tree).raised for tree in range(4)] == [5, 6, 7, 8]
-    assert bench.get(bench.dut.last) == 8

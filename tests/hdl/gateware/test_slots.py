@@ -9,8 +9,10 @@ from hdl.gateware.harness import BINARY, GRACE, Bench, tiny
 
 TREE, LEAF, RIVAL, NEIGHBOUR = 1, 3, 5, 2  # of two slots, the rival maps to the leaf's
 SLOT = 2 * TREE + LEAF % 2
+CLASSES = tiny().geometry.classes
 READY = {"taken": 2, "owner": LEAF // 2}
-ALMOST_DUE = READY | {"weight": GRACE - 1}
+TWO_CLASSES = READY | {"present": [0, 1, 1]}
+ALMOST_DUE = TWO_CLASSES | {"weight": GRACE - 1}
 
 
 @pytest.fixture
@@ -18,14 +20,14 @@ def bench():
     return Bench(Slots(tiny()))
 
 
-def visit(bench, *, now=0, missed=1, weight=1, coin=1, choices=0, room=None, **op):
+def visit(bench, *, leaf=LEAF, now=0, missed=1, weight=1, coin=1, choices=0, room=None, **op):
     late = {
         "now": now,
         "missed": missed,
         "draw": {"weight": weight, "coin": coin, "choices": choices},
         "room": room or {"any": 1},
     }
-    item = {"op": {"tree": TREE, "leaf": LEAF, "learn": 1} | op} | late
+    item = {"op": {"tree": TREE, "node": {"value": leaf}, "learn": 1} | op} | late
     return bench.pipe([item], ["order", "trial"], Slots.LATENCY, late=dict.fromkeys(late, ASSESSED))[0]
 
 
@@ -37,6 +39,7 @@ def test_a_miss_claims_a_free_slot_and_a_coin_takes_the_second_thresholds(bench)
     assert visit(bench, coin=0).order.only("take", "count") == (0, 0)
     assert visit(bench, missed=0).order.only("take", "count", "choices") == (0b10, 0, [2, 1])
     orders = [visit(bench, label=label, weight=3).order for label in (2, 0, 2)]
+    assert [order.counters for order in orders] == [CLASSES * SLOT + label for label in (2, 0, 2)]
     assert [order.present for order in orders] == [0, 0, 1]
     assert [order.only("take", "count", "weight", "choices") for order in orders] == [(0, 1, 3, [2, 1])] * 3
 
@@ -67,13 +70,29 @@ def test_a_miss_takes_over_a_slot_only_once_it_is_stale(bench, stamp):
 
 
 def test_a_trial_names_its_leaf_and_includes_the_sample_that_began_it(bench):
-    bench.load("slots", SLOT, **ALMOST_DUE, present=[1, 0, 0], choices=[1, 1])
+    bench.load("slots", SLOT, **ALMOST_DUE | {"present": [1, 0, 0]}, choices=[1, 1])
     room = {"any": 1, "pair": 1, "leaf": 6}
     trial = visit(bench, now=c.BLOCK + 7, label=2, weight=2, level=2, index=3, room=room).trial
     place = {"tree": TREE, "level": 2, "index": 3, "leaf": LEAF}
     assert trial.valid
     assert trial.candidate == place | {"raised": 7, "room": room, "choices": [1, 1]}
-    assert trial.evaluation == {"slot": SLOT, "present": 0b101, "weight": GRACE + 1}
+    assert trial.evaluation == {"first_row": CLASSES * SLOT, "present": 0b101, "weight": GRACE + 1}
+
+
+@pytest.mark.parametrize(
+    ("present", "tried"), [([0, 0, 0], 0), ([0, 1, 0], 0), ([1, 0, 0], 1), ([0, 1, 1], 1)]
+)
+def test_a_slot_of_one_class_skips_the_split_engine_but_is_frozen_all_the_same(bench, present, tried):
+    delay = bench.dut.geometry.delay
+    bench.load("slots", SLOT, **ALMOST_DUE | {"present": present})
+    assert visit(bench, label=1).trial.valid == tried
+    assert bench.read("slots", SLOT).only("weight", "due") == (GRACE, 0)
+    assert [visit(bench, label=1).order.count for _ in range(delay + 1)] == [0] * delay + [1]
+
+
+def test_a_trial_that_had_to_wait_is_not_skipped_for_the_label_that_begins_it(bench):
+    bench.load("slots", SLOT, **READY, present=[1, 1, 0], weight=c.LAST_CHECKPOINT, due=1)
+    assert visit(bench, label=1).trial.valid
 
 
 @pytest.mark.parametrize("delay", [0, 1, 4])
@@ -97,7 +116,7 @@ def test_another_slot_counts_during_a_trial_but_waits_for_its_own(bench):
 @pytest.mark.parametrize("grace", [16, GRACE, c.LAST_CHECKPOINT])
 def test_trials_come_at_the_grace_and_each_doubling_and_the_last_frees_the_slot(grace):
     bench, weight, checkpoint = Bench(Slots(tiny(delay=0, grace=grace))), 0, grace
-    bench.load("slots", SLOT, **READY)
+    bench.load("slots", SLOT, **TWO_CLASSES)
     for label in count():
         assert bench.read("slots", SLOT).only("taken", "weight") == (2, weight)
         weight += c.MAX_WEIGHT
@@ -109,7 +128,7 @@ def test_trials_come_at_the_grace_and_each_doubling_and_the_last_frees_the_slot(
 
 
 def test_a_full_slot_counts_nothing_while_it_waits_for_its_trial(bench):
-    bench.load("slots", SLOT, **READY, weight=c.LAST_CHECKPOINT, due=1)
+    bench.load("slots", SLOT, **TWO_CLASSES, weight=c.LAST_CHECKPOINT, due=1)
     bench.load("trials", TREE, countdown=1, slot=NEIGHBOUR % 2)
     results = [visit(bench) for _ in range(2)]
     assert [(result.order.count, result.trial.valid) for result in results] == [(0, 0), (0, 1)]

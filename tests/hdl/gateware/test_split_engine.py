@@ -5,9 +5,9 @@ from random import Random
 import pytest
 
 from arf_hdl import constants as c
-from arf_hdl.gateware.parts.storage import READ_LATENCY
 from arf_hdl.gateware.split_engine import SplitEngine
 from arf_hdl.spec import BinaryFeature
+from arf_hdl.timing import READ_LATENCY
 from hdl.gateware.harness import BINARY, GRACE, Bench, tiny
 
 # A slot is `{label: counters}` for the classes present: the weight that passed each test, then the total.
@@ -93,7 +93,7 @@ def trial(g, tree, slot):
     place = {"tree": tree, "raised": tree + 1, "level": 2, "index": 3, "leaf": 5}
     candidate = place | {"room": {"pair": 1, "leaf": 6}, "choices": [size - 1 for size in g.group_sizes]}
     evaluation = {
-        "slot": tree * g.slots + 1,
+        "first_row": (tree * g.slots + 1) * g.classes,
         "present": sum(1 << label for label in slot),
         "weight": sum(row[-1] for row in slot.values()),
     }

@@ -2,8 +2,8 @@ from random import Random
 
 import pytest
 
-from arf_hdl.gateware.parts.storage import READ_LATENCY
 from arf_hdl.gateware.training.statistics import Statistics
+from arf_hdl.timing import READ_LATENCY
 from hdl.gateware.harness import BINARY, MIXED, Bench, goes_left, random_codes, tiny
 
 SLOT = 5
@@ -21,8 +21,8 @@ def test_counters_hold_the_weight_of_each_class_that_passed_each_test(features, 
         bench.load("statistics", row, counters=[99] * (g.tests + 1))  # an earlier owner's
 
     def item(codes, label=0, **order):
-        order |= {"slot": SLOT, "choices": choices}
-        return {"order": order, "label": label, "features": {"codes": codes}}
+        order |= {"slot": SLOT, "counters": rows[label], "choices": choices}
+        return {"order": order, "features": {"codes": codes}}
 
     sources = [random_codes(rng, layouts) for _ in range(g.group_tests)]
     chosen = [group[choice] for group, choice in zip(g.group_features, choices, strict=True)]

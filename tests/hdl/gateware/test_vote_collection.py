@@ -25,7 +25,9 @@ def collect(bench, samples, rng, ready):
     return results, len(samples) - len(tickets)
 
 
-@pytest.mark.parametrize(("lanes", "classes", "queue"), [(1, 2, 2), (2, 4, 8), (3, 3, 5), (5, 7, 4)])
+@pytest.mark.parametrize(
+    ("lanes", "classes", "queue"), [(1, 2, 2), (2, 4, 8), (3, 3, 5), (5, 7, 4), (7, 2, 16)]
+)
 def test_results_are_the_sums_in_order_through_back_pressure(lanes, classes, queue):
     bench = Bench(VoteCollection(tiny(trees=2 * lanes, lanes=lanes, classes=classes, queue=queue)))
     rng, samples, expected = Random(0), [], []
@@ -44,8 +46,10 @@ def test_results_are_the_sums_in_order_through_back_pressure(lanes, classes, que
 @pytest.mark.parametrize("predict", [0, 1])
 def test_only_predictions_wait_for_a_stalled_reader(predict):
     samples = [({"predict": predict}, [[1, 2, 3]])] * 30
-    _, taken = collect(Bench(VoteCollection(tiny(queue=4))), samples, Random(0), lambda clock: False)
+    bench = Bench(VoteCollection(tiny(queue=4)))
+    _, taken = collect(bench, samples, Random(0), lambda clock: False)
     assert (taken < len(samples)) == predict
+    assert (bench.get(bench.dut.full), bench.get(bench.dut.blocked)) == (predict, predict)
 
 
 def test_no_more_tickets_are_taken_than_the_lanes_can_queue():
@@ -54,3 +58,16 @@ def test_no_more_tickets_are_taken_than_the_lanes_can_queue():
         bench.offer(bench.dut.tickets, tickets)
         bench.tick()
     assert len(tickets) == 20 - 5
+    assert (bench.get(bench.dut.full), bench.get(bench.dut.blocked)) == (1, 0)
+
+
+def test_a_sample_is_collected_every_two_clocks():
+    bench, clocks = Bench(VoteCollection(tiny(lanes=2))), []
+    dut, tickets = bench.dut, [{"predict": 1}] * 24
+    bench.set(dut.results.ready, 1)
+    for _ in range(70):
+        bench.drive(scores_valid=0b11 if bench.offer(dut.tickets, tickets) else 0)
+        bench.tick()
+        if bench.get(dut.results.valid):
+            clocks.append(bench.clock)
+    assert clocks == list(range(clocks[0], clocks[0] + 2 * 24, 2))
