@@ -28,6 +28,10 @@ class Family:
     ram_cells: tuple[RamCell, ...]
     clock_mhz: float
 
+    def multiplexer(self, inputs: int) -> float:
+        """The LUTs that pick one bit."""
+        return (inputs - 1) / {4: 1.5, 6: 3}[self.lut_inputs]
+
 
 def _shapes(shallowest: int, *widths: int) -> tuple[tuple[int, int], ...]:
     return tuple((shallowest << n, width) for n, width in enumerate(widths))

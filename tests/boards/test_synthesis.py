@@ -74,5 +74,5 @@ def test_a_missing_yosys_names_the_install_command(monkeypatch):
 
 
 def test_an_unknown_family_is_refused():
-    with pytest.raises(ArfError, match="ecp5, ice40, xcup"):
+    with pytest.raises(ArfError, match="ecp5, ice40, xc7, xcup"):
         synthesize(COUNTER, "top", "virtex2")

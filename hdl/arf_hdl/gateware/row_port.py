@@ -22,9 +22,9 @@ def _words(row: Value) -> list[Value]:
 class RowPort(Block):
     """Turns the accesses to this lane's members into whole rows, and what they find back into a `word`.
 
-    The levels of the trees are not on the bus, which
-    would cost a multiplexer for each of their bits: `op` reaches them through forest management, and comes
-    back as `op_out`. `word` is zero except `latency` clocks after an access.
+    The levels of the trees are not on the bus, which would cost a multiplexer for each of their bits: `op`
+    reaches them through forest management, and comes back as `op_out`. `word` is zero except `latency` clocks
+    after an access.
     """
 
     def __init__(self, layouts: Layouts) -> None:

@@ -57,6 +57,10 @@ class StatePort(Block):
         return timing.fan_out_clocks + RowPort.latency(timing, nodes) + timing.fan_in_clocks
 
     @staticmethod
+    def reply_queue(layouts: Layouts) -> int:
+        return 2 ** (_CHECKING + StatePort.latency(layouts, nodes=True) + 8).bit_length()
+
+    @staticmethod
     def clearing_clocks(layouts: Layouts) -> int:
         first, others = _rows_to_clear(layouts)
         return first + (layouts.geometry.lane_capacity - 1) * others + _settling_clocks(layouts)
@@ -86,7 +90,7 @@ class StatePort(Block):
         p.advance_to(_CHECKING + self.latency(layouts, nodes=False))
         quick = p.quick
         p.advance_to(_CHECKING + self.latency(layouts, nodes=True))
-        depth = 2 ** (p.stage + 8).bit_length()
+        depth = self.reply_queue(layouts)
         writing = self._serve(m, taken, self._has_room(m, p, depth, taken))
         word = p.registered("word", Mux(writing, 0, self.word))
         replies = queue(m, "replies", depth, p.registered("reply", quick | p.slow), layouts.state_reply(word))

@@ -12,7 +12,7 @@ from .parts.memory import ram
 from .parts.pipeline import Pipeline
 from .parts.queue import outstanding, queue
 
-_RESULT_QUEUE = 16
+RESULT_QUEUE = 16
 
 
 def _higher(a: data.View, b: data.View) -> data.View:
@@ -63,8 +63,8 @@ class VoteCollection(Block):
         m.d.sync += self.full.eq(~p.collect & (self.full | admitted & (inside == depth - 1)))
         p.advance()
 
-        unsent = outstanding(m, "unsent", _RESULT_QUEUE, p.wanted, self.results.valid & self.results.ready)
-        m.d.sync += self.blocked.eq(unsent >= _RESULT_QUEUE - 2)  # two more may be on their way
+        unsent = outstanding(m, "unsent", RESULT_QUEUE, p.wanted, self.results.valid & self.results.ready)
+        m.d.sync += self.blocked.eq(unsent >= RESULT_QUEUE - 2)  # two more may be on their way
         p.advance()
         p.reduce("sums", votes, add_elements)
         p.scores = pack(layouts.result["scores"].shape, elements(p.sums))
@@ -74,7 +74,7 @@ class VoteCollection(Block):
         p.reduce("winner", entries, _higher)
 
         result = {"label": p.winner.label, "tag": p.ticket.tag, "scores": p.scores, "last": p.ticket.last}
-        results = queue(m, "results", _RESULT_QUEUE, p.wanted, pack(layouts.result, result))
+        results = queue(m, "results", RESULT_QUEUE, p.wanted, pack(layouts.result, result))
         wiring.connect(m, results, wiring.flipped(self.results))
 
     def _lane_queue(self, m: Module, p: Pipeline, lane: int, head: Signal) -> tuple[Value, data.View]:

@@ -82,7 +82,7 @@ def check_samples(bench, trees):
     layouts, rng = bench.dut.layouts, Random(0)
     places = [plant(bench, tree, root) for tree, root in enumerate(trees)]
     order, visits, expected = cycle(enumerate(trees)), [], []
-    for codes in (random_codes(rng, layouts) for _ in range(120)):
+    for codes in (random_codes(rng, layouts) for _ in range(200)):
         for number, (tree, node) in enumerate(islice(order, layouts.timing.revisit)):
             visits.append(visit(tree, codes, first=number == 0))
             while not isinstance(node, int):

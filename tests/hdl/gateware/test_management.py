@@ -15,6 +15,7 @@ SPLIT = PLACE | {"left_leaf": 2, "right_leaf": 5, "left_label": 1, "right_label"
 def management(revisit=None, **settings):
     bench = Bench(ForestManagement(paced(revisit, **settings) if revisit else tiny(**settings)))
     bench.drive(last_member=bench.dut.geometry.members - 1)
+    bench.tick(2)  # as the core's reset flushes the registers that have none
     bench.spent = Counter()
     return bench
 
@@ -138,7 +139,8 @@ def test_a_split_becomes_three_tokens_and_its_tree_rests_after_them(revisit):
     assert [(op.node.branch, op.node.value, op.label) for op in (left, right)] == [(0, 2, 1), (0, 5, 2)]
     # The tokens were made ready ahead. They need not wait for the last visit, as they read nothing it writes.
     at = ops.index(parent)
-    assert gaps(ops[at - 1 : at + 4]) == [1, 1, 1, revisit]
+    preparing = 3 if revisit == 2 else 0  # landing cannot get ahead of samples that are as quick as it is
+    assert gaps(ops[at - 1 : at + 4]) == [1 + preparing, 1, 1, revisit]
 
 
 @pytest.mark.parametrize("revisit", REVISITS)
@@ -254,7 +256,8 @@ def test_looking_ahead_neither_ends_a_cancellation_early_nor_keeps_it_too_long(r
         ops += run(bench, jobs, splits={raised: 1}, verdict=verdict)
     assert [op.now for op in ops if op.reset] == [VERDICT_STEP + delay]
     assert [op.now for op in ops if op.branch] == [raised + delay] * (raised > VERDICT_STEP + delay)
-    assert not bench.read("schedule", 1).cancelled
+    expired = raised + delay + 1 >= VERDICT_STEP + 2 * delay
+    assert bench.read("schedule", 1).cancelled == (not expired)
 
 
 @pytest.mark.parametrize("revisit", [2, 3])

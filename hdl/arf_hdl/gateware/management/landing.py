@@ -116,10 +116,10 @@ class Landing(StatefulBlock):
         m.d.comb += [
             self.op.eq(either([Mux(offered, token, 0) for offered, token in offers])),
             self.landing.eq(Cat(offered for offered, _ in offers).any()),
-            self.member.eq(Mux(splitting, layouts.member_of(tree), member)),
             self.preparing.eq(~state.look & ~state.choose),
             frontier.advance.eq(passing),
         ]
+        m.d.sync += self.member.eq(Mux(splitting, layouts.member_of(tree), member))
         for number, entry in enumerate(elements(self._schedule.clear_bits)):
             m.d.comb += [
                 entry.pending.eq(taking & (tree == number)),

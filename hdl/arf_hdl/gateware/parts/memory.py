@@ -11,14 +11,22 @@ from ...geometry import index_bits
 from .logic import either
 from .pipeline import Pipeline
 
-# Yosys would build these depths from several distributed RAMs and a multiplexer for each bit.
-SHALLOW_BLOCK_RAM = range(17, 257)
+
+def wants_block_ram(width: int, depth: int) -> bool:
+    """Yosys would build these depths from several distributed RAMs and a multiplexer for each bit."""
+    return 16 < depth <= 256 and width >= 8
+
+
+def bank_depths(depth: int) -> list[int]:
+    """Synthesis would cut an odd depth into many, and put a slow multiplexer in front of the register."""
+    first = 2 ** (depth.bit_length() - 1)
+    return [first, depth - first] if 1024 <= first < depth <= first + first // 2 else [depth]
 
 
 def ram(m: Module, name: str, width: int, depth: int) -> tuple[ReadPort, WritePort]:
     """A read in the clock of a write to the same row is undefined, which saves a bypass for each bit."""
     attrs: dict[str, int | str] = {"no_rw_check": 1}
-    if depth in SHALLOW_BLOCK_RAM and width >= 8:
+    if wants_block_ram(width, depth):
         attrs["ram_style"] = "block"
     m.submodules[name] = memory = Memory(shape=width, depth=depth, init=[], attrs=attrs)
     return memory.read_port(), memory.write_port()
@@ -47,7 +55,8 @@ class Rows(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m, p = Module(), Pipeline()
-        width, depths = self.row.shape().size, self._bank_depths()
+        width, banked = self.row.shape().size, self._registered and self._forwarded < 1
+        depths = bank_depths(self._depth) if banked else [self._depth]
         p.address, p.written = self.read_address, self.write_row
         p.overwritten = self.write & (self.write_address == self.read_address)
         p.advance()
@@ -71,13 +80,3 @@ class Rows(wiring.Component):
         m.d.comb += self.row.eq(either(rows))
         p.add_to(m)
         return m
-
-    def _bank_depths(self) -> list[int]:
-        """Synthesis would cut an odd depth into many, and put a slow multiplexer in front of the register."""
-        first = 2 ** (self._depth.bit_length() - 1)
-        odd = 1024 <= first < self._depth <= first + first // 2
-        return (
-            [first, self._depth - first]
-            if odd and self._registered and self._forwarded < 1
-            else [self._depth]
-        )
