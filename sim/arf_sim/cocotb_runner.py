@@ -17,8 +17,8 @@ from xml.etree import ElementTree
 from cocotb_tools import config
 from find_libpython import find_libpython
 
+from arf_hdl.cache import cache_root, cached_directory
 from arf_hdl.errors import ArfError
-from arf_sim.cache import cache_root, cached_directory
 from arf_sim.tools import ICARUS, VERILATOR, Simulator, find_simulator
 from arf_sim.verilated.build import VerilatorBuild
 

@@ -14,8 +14,8 @@ from pathlib import Path
 
 import rattler
 
+from arf_hdl.cache import cache_root, cached_directory
 from arf_hdl.errors import ArfError
-from arf_sim.cache import cache_root, cached_directory
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,8 +14,8 @@ from arf_fpga.data.one_hot import Bits, OneHot
 from arf_fpga.data.opening import open_source
 from arf_fpga.data.source import Source
 from arf_fpga.inference import Roles, infer_from_source
+from arf_hdl.cache import cached_directory
 from arf_hdl.spec import Hardware, Learner, Spec
-from arf_sim.cache import cached_directory
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from arf_sim.cache import cached_directory
+from arf_hdl.cache import cached_directory
 
 _CURVE_POINTS = 100
 

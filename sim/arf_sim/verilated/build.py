@@ -11,8 +11,8 @@ from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 
+from arf_hdl.cache import cached_directory
 from arf_hdl.errors import ArfError
-from arf_sim.cache import cached_directory
 from arf_sim.tools import Simulator
 
 logger = logging.getLogger(__name__)

@@ -3,12 +3,12 @@ import sys
 
 import pytest
 
+from arf_hdl.cache import cached_directory
 from arf_hdl.errors import ArfError
-from arf_sim.cache import cached_directory
 
 BUILDER = """
 import os, sys, time
-from arf_sim.cache import cached_directory
+from arf_hdl.cache import cached_directory
 
 def build(directory):
     print("built")
