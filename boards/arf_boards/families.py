@@ -14,7 +14,7 @@ class RamCell:
     shapes: tuple[tuple[int, int], ...]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Family:
     """`costs` maps a resource to the cell types (as glob patterns) that use it, and how much of it each.
 
@@ -25,6 +25,7 @@ class Family:
     memory_step: str  # The label in Yosys's script at which memories are mapped.
     costs: dict[str, dict[str, float]]
     lut_inputs: int
+    narrowest_product: int  # Bits of a product from which Yosys spends a multiplier on it.
     ram_cells: tuple[RamCell, ...]
     clock_mhz: float
 
@@ -59,6 +60,7 @@ _ULTRASCALE = Family(
         "dsp": {"DSP48E?": 1},
     },
     lut_inputs=6,
+    narrowest_product=9,
     ram_cells=(
         RamCell(Resources(lut=8), 16, _shapes(32, 14, 7)),
         *_AMD_BLOCKS,
@@ -80,6 +82,7 @@ FAMILIES = {
             "dsp": {"MULT18X18D": 1},
         },
         lut_inputs=4,
+        narrowest_product=4,
         ram_cells=(
             RamCell(Resources(lut=6), 4, _shapes(16, 4)),
             RamCell(Resources(bram=1), 128, _shapes(512, 36, 18, 9, 4, 2, 1)),
@@ -98,6 +101,7 @@ FAMILIES = {
             "dsp": {"SB_MAC16": 1},
         },
         lut_inputs=4,
+        narrowest_product=11,
         ram_cells=(RamCell(Resources(bram=1), 64, _shapes(256, 16, 8, 4, 2)),),
         clock_mhz=24,
     ),

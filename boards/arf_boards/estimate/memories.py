@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from amaranth import Shape
 
-from arf_boards.families import Family, RamCell
+from arf_boards.families import FAMILIES, Family, RamCell
 from arf_boards.resources import Resources, total
 from arf_hdl import constants as c
 from arf_hdl.gateware.layouts import Layouts
@@ -25,6 +26,12 @@ class Ram(NamedTuple):
     rom: bool = False
 
 
+def memories_cost(layouts: Layouts, family: str) -> Resources:
+    target, lanes = FAMILIES[family], len(layouts.geometry.lane_members)
+    lane = total(*(_cost(ram, target) for ram in lane_memories(layouts)))
+    return total(lane.times(lanes), *(_cost(ram, target) for ram in shared_memories(layouts)))
+
+
 def lane_memories(layouts: Layouts) -> Iterator[Ram]:
     g = layouts.geometry
     yield from _regions(layouts, shared=False)
@@ -32,8 +39,8 @@ def lane_memories(layouts: Layouts) -> Iterator[Ram]:
         yield _queue(item, g.lane_trees)
     if layouts.timing.job_queue:
         yield _queue(layouts.job, g.spec.hardware.queue)
-    yield Ram(index_bits(c.MAX_WEIGHT + 2), 2**c.POISSON_BITS, rom=True)
-    yield from [Ram(index_bits(int(c.N_LOG_N[-1]) + 2), len(c.N_LOG_N), rom=True)] * (layouts.split_width + 1)
+    yield Ram(c.MAX_WEIGHT.bit_length(), 2**c.POISSON_BITS, rom=True)
+    yield from [Ram(int(c.N_LOG_N[-1]).bit_length(), len(c.N_LOG_N), rom=True)] * (layouts.split_width + 1)
 
 
 def shared_memories(layouts: Layouts) -> Iterator[Ram]:
@@ -55,7 +62,8 @@ def _queue(item: Shape, depth: int) -> Ram:
     return Ram(Shape.cast(item).width, 2 ** index_bits(max(depth, 2)))
 
 
-def memory_cost(ram: Ram, family: Family) -> Resources:
+@cache
+def _cost(ram: Ram, family: Family) -> Resources:
     """The cheapest way by Yosys's prices, with the logic round the cells."""
     block_only = ram.rom or wants_block_ram(ram.width, ram.depth)
     cells = [cell for cell in family.ram_cells if cell.uses.bram or not block_only]

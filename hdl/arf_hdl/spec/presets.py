@@ -22,7 +22,7 @@ _LARGE = {
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
     "large": _LARGE,
-    "fast": {**_LARGE, "lanes": 25, "background": False},
+    "fast": {**_LARGE, "lanes": 25, "background": False, "depth": 16, "delay": 31, "split_width": 8},
     "ridder": {
         **_LARGE,
         "depth": 11,

@@ -31,7 +31,7 @@ class ForestRun:
 
     def key(self) -> list[str]:
         settings = (self.learner, self.hardware, self.rows, self.backend, self.label_delay, self.recency)
-        return [self.dataset.key, repr(settings), *_source_digests(self.backend)]
+        return [self.dataset.key, repr(settings), *source_digests(self.backend)]
 
     def measure(self) -> Result:
         from arf_sim.model import Model
@@ -55,7 +55,7 @@ class ForestRun:
 
 
 @cache
-def _source_digests(backend: str) -> list[str]:
+def source_digests(backend: str) -> list[str]:
     """Of the code between the data and the figures, so that rewording a table repeats no run."""
     host, simulation, here = Path(arf_fpga.__file__).parent, Path(arf_sim.__file__).parent, Path(__file__)
     engine = [simulation / "model"] if backend == "model" else [simulation, GATEWARE]

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from multiprocessing import get_context
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,10 +35,14 @@ class Result(NamedTuple):
 class Job(Hashable, Protocol):
     def key(self) -> list[str]: ...
 
-    def measure(self) -> Result: ...
+    def measure(self) -> Any:
+        """A named tuple that JSON can hold, of the type that the annotation names."""
 
 
-def run_jobs(jobs: Iterable[Job], processes: int) -> dict[Job, Result]:
+SomeJob = TypeVar("SomeJob", bound=Job)
+
+
+def run_jobs(jobs: Iterable[SomeJob], processes: int) -> dict[SomeJob, Any]:
     pool = ProcessPoolExecutor(processes, get_context("spawn"), initializer=_use_one_thread)
     try:
         futures = {pool.submit(_cached, job, job.key()): job for job in dict.fromkeys(jobs)}
@@ -52,8 +56,9 @@ def _use_one_thread() -> None:
     os.environ["NUMBA_NUM_THREADS"] = "1"  # read when numba is imported, which in a fresh process is later
 
 
-def _cached(job: Job, key: list[str]) -> Result:
+def _cached(job: Job, key: list[str]) -> Any:
     def measure(folder: Path) -> None:
         (folder / "result.json").write_text(json.dumps(job.measure()._asdict()))
 
-    return Result(**json.loads((cached_directory("benchmark", key, measure) / "result.json").read_text()))
+    result = get_type_hints(job.measure)["return"]
+    return result(**json.loads((cached_directory("benchmark", key, measure) / "result.json").read_text()))

@@ -50,10 +50,14 @@ def lowest_set(bits: Sequence[Value]) -> Value:
     return Cat(Mux(in_high, lowest_set(high), lowest_set(low))[:width], in_high)
 
 
+def needs_multiplier(factor: int) -> bool:
+    """One adder does for a constant with two bits set."""
+    return factor.bit_count() > 2
+
+
 def times(value: Value, factor: int) -> Value:
-    """Spends no multiplier on a constant that one adder can do."""
     shifted = [value.shift_left(bit) for bit in range(factor.bit_length()) if factor >> bit & 1]
-    return sum(shifted[1:], shifted[0]) if len(shifted) <= 2 else value * factor
+    return value * factor if needs_multiplier(factor) else sum(shifted[1:], shifted[0])
 
 
 def tug(counter: Value, up: Value, down: Value) -> Value:
