@@ -73,6 +73,9 @@ def choose_board(
     budget = budget or {}
     if unknown := budget.keys() - TITLES.keys():
         raise ArfError(f"there is no resource {min(unknown)!r}; choose from {', '.join(TITLES)}")
+    for resource, most in budget.items():
+        if type(most) is not int or most < 0:
+            raise ArfError(f"the budget of {resource} must be a whole number, not {most!r}")
     if family is not None and family not in FAMILIES:
         raise ArfError(f"there is no FPGA family {family!r}; choose from {', '.join(FAMILIES)}")
     if name is None and (family or budget):

@@ -24,3 +24,9 @@ def total(*parts: Resources) -> Resources:
 
 
 TITLES = {"lut": "LUTs", "ff": "flip-flops", "bram": "block RAMs", "uram": "URAMs", "dsp": "DSPs"}
+
+
+def excess(used: Resources, limits: Resources) -> list[str]:
+    """The resources that are over their limit, the furthest first."""
+    over = {name: amount / (limit or 1e-9) for name, amount, limit in zip(TITLES, used, limits, strict=True)}
+    return sorted((name for name in over if over[name] > 1), key=lambda name: -over[name])

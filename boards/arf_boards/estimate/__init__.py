@@ -1,0 +1,50 @@
+"""What a core would use of a board, and how fast it would be, without running any tool."""
+
+import math
+from dataclasses import dataclass
+
+from arf_boards.boards import Board
+from arf_boards.estimate.cycles import cycles_per_sample
+from arf_boards.estimate.logic import logic_cost
+from arf_boards.estimate.memories import memories_cost
+from arf_boards.families import FAMILIES
+from arf_boards.resources import Resources, excess, total
+from arf_hdl.gateware.layouts import Layouts
+from arf_hdl.spec import Spec
+from arf_hdl.wire import beat_bytes
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """`link_rate` is the samples a second that the board's link can carry, if it has one."""
+
+    board: Board
+    resources: Resources
+    cycles_per_sample: float
+    clock_mhz: float
+    link_rate: float | None
+
+    @property
+    def fits(self) -> bool:
+        return not excess(self.resources, self.board.budget)
+
+    @property
+    def core_rate(self) -> float:
+        return self.clock_mhz * 1e6 / self.cycles_per_sample
+
+    @property
+    def rate(self) -> float:
+        return min(self.core_rate, self.link_rate or math.inf)
+
+
+def estimate(spec: Spec, board: Board, clock_mhz: float | None = None) -> Estimate:
+    layouts = Layouts(spec)
+    amounts = total(logic_cost(layouts, board.family), memories_cost(layouts, board.family))
+    busier_direction = max(beat_bytes(layouts.wire.sample), beat_bytes(layouts.wire.result))
+    return Estimate(
+        board,
+        Resources(*map(math.ceil, amounts)),
+        cycles_per_sample(layouts),
+        clock_mhz or FAMILIES[board.family].clock_mhz,
+        board.link.bytes_per_second / busier_direction if board.link else None,
+    )

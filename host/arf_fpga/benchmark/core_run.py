@@ -6,8 +6,6 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from arf_boards import depth, families, routing, synthesis
 from arf_fpga.benchmark.datasets import Dataset, file_digest
 from arf_fpga.benchmark.forest_run import source_digests
@@ -51,8 +49,11 @@ class Simulation:
             samples = Scheduler().schedule(join(*Encoder(spec).read(source, self.rows)))
         core, rows, expected = RtlForest(spec), len(samples.labels), Model(spec).process(samples)
         for start, stop in pairwise([*range(0, rows, _STEP_ROWS), rows]):
-            results = core.process(Samples(*(column[start:stop] for column in samples)))
-            if not all(np.array_equal(a, b[start:stop]) for a, b in zip(results, expected, strict=True)):
+            step = slice(start, stop)
+            classes, scores = core.process(
+                Samples(samples.codes[step], samples.labels[step], samples.modes[step])
+            )
+            if (classes != expected.classes[step]).any() or (scores != expected.scores[step]).any():
                 raise ArfError(
                     f"on {self.dataset.name}, the Verilog differs from the model after row {start}"
                 )

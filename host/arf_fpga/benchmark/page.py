@@ -25,7 +25,7 @@ def _section(name: str) -> re.Pattern[str]:
     return re.compile(f"(?<=<!-- begin {name} -->).*?(?=<!-- end {name} -->)", re.DOTALL)
 
 
-def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """Names in the first column, and figures in the others."""
-    lines = [header, ["---", *["--:"] * (len(header) - 1)], *rows]
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]], names: int = 1) -> str:
+    """Names in the first columns, and figures in the others."""
+    lines = [header, ["---"] * names + ["--:"] * (len(header) - names), *rows]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)

@@ -26,6 +26,7 @@ TABLE_III = {
     "kdd99": Row(98.42, 90.81, 99.19, 4046),
     "covtype": Row(62.15, 57.38, 71.15, 3645),
 }
+LUTS = {"agrawal-abrupt-2": 203_778, "led-abrupt-2": 178_617, "covtype": 205_108, "kdd99": 299_404}
 
 _TREES = {"agrawal": 100, "led": 60, "kdd99": 60, "covtype": 100}
 _RIDDER_SETTINGS: dict[str, dict[str, Any]] = {

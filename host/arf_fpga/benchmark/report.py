@@ -51,12 +51,11 @@ class Report:
         simulated = max(
             (self._results[runs.cycles].rows for runs in streams.values() if runs.cycles), default=0
         )
-        return [
-            markdown_table(header, (self._paper_row(name, runs) for name, runs in streams.items())),
-            f"Cycles are simulated on the first {simulated:,} rows of the first seed."
-            if simulated
-            else "Cycles were not simulated.",
-        ]
+        rows = [self._paper_row(name, runs) for name, runs in streams.items()]
+        if not simulated:
+            return [markdown_table(header[:-2], (row[:-2] for row in rows))]
+        note = f"Cycles are simulated on the first {simulated:,} rows of the first seed."
+        return [markdown_table(header, rows), note]
 
     def _paper_row(self, name: str, runs: PaperRuns) -> list[str]:
         results = [self._results[job] for job in runs.seeds]

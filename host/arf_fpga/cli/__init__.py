@@ -8,6 +8,8 @@ from typing import Any
 import click
 
 from arf_fpga.cli.benchmark import benchmark
+from arf_fpga.cli.boards import boards
+from arf_fpga.cli.estimate import estimate
 from arf_fpga.cli.generate import generate
 from arf_fpga.cli.init import init
 from arf_fpga.cli.run import run
@@ -17,9 +19,9 @@ from arf_hdl.errors import ArfError
 
 
 @contextmanager
-def _showing_progress() -> Iterator[None]:
-    """The simulators say on standard error what takes long."""
-    logger, handler = logging.getLogger("arf_sim"), logging.StreamHandler()
+def _showing_progress(package: str) -> Iterator[None]:
+    """The simulators and the FPGA tools say on standard error what takes long."""
+    logger, handler = logging.getLogger(package), logging.StreamHandler()
     level = logger.level
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
@@ -49,7 +51,7 @@ class _ShortErrors(click.Group):
 
 @click.group(
     cls=_ShortErrors,
-    commands=[init, run, generate, simulate, benchmark, streams],
+    commands=[init, run, generate, simulate, estimate, benchmark, boards, streams],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="arf-fpga")
@@ -58,4 +60,5 @@ def main() -> None:
 
     DATA is a CSV, TSV or ARFF file (also .gz), - for standard input, or a built-in stream.
     """
-    click.get_current_context().with_resource(_showing_progress())
+    for package in ("arf_sim", "arf_boards"):
+        click.get_current_context().with_resource(_showing_progress(package))

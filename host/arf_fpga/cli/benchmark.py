@@ -1,13 +1,46 @@
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
 
-from arf_fpga.cli.options import set_option
+from arf_fpga.cli.options import Command, set_option
 from arf_hdl.errors import ArfError
 
-_TABLES = ("large", "ridder", "real", "speed")
 _EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_jobs_option = click.option(
+    "--jobs", metavar="N", type=click.IntRange(1), default=1, show_default=True, help="Runs at once."
+)
+
+
+def _page_options(page: str, tables: tuple[str, ...]) -> Callable[[Command], Command]:
+    page_option = click.option(
+        "--page",
+        type=_EXISTING_FILE,
+        default=page,
+        show_default=True,
+        help="The Markdown page whose marked sections are rewritten.",
+    )
+    table_option = click.option(
+        "--table", "tables", type=click.Choice(tables), multiple=True, default=tables, help="Default: all."
+    )
+    data_option = click.option(
+        "--data",
+        "folder",
+        type=click.Path(exists=True, file_okay=False, path_type=Path),
+        help="The folder of real streams. Default: those that scikit-learn can fetch.",
+    )
+    return lambda command: page_option(table_option(data_option(command)))
+
+
+@contextmanager
+def _needing_the_extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise ArfError(f"the benchmark needs {error.name}: pip install 'arf-fpga[benchmark]'") from None
 
 
 @click.group()
@@ -16,22 +49,7 @@ def benchmark() -> None:
 
 
 @benchmark.command()
-@click.option(
-    "--page",
-    type=_EXISTING_FILE,
-    default="docs/accuracy.md",
-    show_default=True,
-    help="The Markdown page whose marked sections are rewritten.",
-)
-@click.option(
-    "--table", "tables", type=click.Choice(_TABLES), multiple=True, default=_TABLES, help="Default: all."
-)
-@click.option(
-    "--data",
-    "folder",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="The folder of real streams. Default: those that scikit-learn can fetch.",
-)
+@_page_options("docs/accuracy.md", ("large", "ridder", "real", "speed"))
 @click.option("--moa-jar", type=_EXISTING_FILE, help="MOA's jar. Default: capymoa's, if that is installed.")
 @click.option(
     "--seeds",
@@ -50,9 +68,7 @@ def benchmark() -> None:
     show_default=True,
     help="Rows to simulate for the cycle counts; 0 builds no Verilog.",
 )
-@click.option(
-    "--jobs", metavar="N", type=click.IntRange(1), default=1, show_default=True, help="Runs at once."
-)
+@_jobs_option
 @click.option("--peers-only", is_flag=True, help="Only run river and MOA, into the cache.")
 @set_option
 def accuracy(
@@ -72,10 +88,8 @@ def accuracy(
     from arf_fpga.benchmark.page import require_sections, rewrite_sections
     from arf_fpga.benchmark.plan import Plan
 
-    try:
+    with _needing_the_extra():
         from arf_fpga.benchmark.report import Report
-    except ModuleNotFoundError as error:
-        raise ArfError(f"the benchmark needs {error.name}: pip install 'arf-fpga[benchmark]'") from None
 
     require_sections(page, tables)
     plan = Plan(settings=assignments, **options)
@@ -90,3 +104,45 @@ def accuracy(
     report = Report(plan, run_jobs(wanted, jobs), page)
     rewrite_sections(page, {table: report.section(table) for table in tables})
     click.echo(page)
+
+
+@benchmark.command()
+@_page_options("docs/hardware.md", ("cycles", "lanes", "area"))
+@click.option(
+    "--rows", metavar="N", type=click.IntRange(1), default=100_000, show_default=True, help="To simulate."
+)
+@click.option(
+    "--seeds", metavar="N", type=click.IntRange(0), default=3, show_default=True, help="Of place and route."
+)
+@_jobs_option
+def hardware(page: Path, tables: tuple[str, ...], jobs: int, **options: Any) -> None:
+    """Measure cycles, area, logic depth and clock. It takes about two CPU hours.
+
+    Every finished run is cached, so the same command continues where it was stopped.
+    """
+    from arf_fpga.benchmark.hardware_plan import HardwarePlan
+    from arf_fpga.benchmark.hardware_report import HardwareReport
+    from arf_fpga.benchmark.jobs import run_jobs
+    from arf_fpga.benchmark.page import require_sections, rewrite_sections
+
+    require_sections(page, tables)
+    with _needing_the_extra():
+        plan = HardwarePlan(**options)
+        wanted = [job for table in tables for job in plan.jobs(table).values()]
+    report = HardwareReport(plan, run_jobs(wanted, jobs))
+    rewrite_sections(page, {table: report.section(table) for table in tables})
+    click.echo(page)
+
+
+@benchmark.command()
+@_jobs_option
+def calibrate(jobs: int) -> None:
+    """Fit the prices of `estimate` to Yosys, after a change to the gateware."""
+    from arf_boards.estimate.logic import PRICES
+    from arf_fpga.benchmark.jobs import run_jobs
+
+    with _needing_the_extra():
+        from arf_fpga.benchmark.calibration import JOBS, fit_prices
+
+    PRICES.write_text(json.dumps(fit_prices(run_jobs(JOBS, jobs)), indent=2) + "\n", encoding="utf-8")
+    click.echo(PRICES)

@@ -6,12 +6,18 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from arf_fpga.cli.estimate import estimate_figures, estimate_rows
 from arf_fpga.cli.options import FILE, shared_options
 from arf_fpga.cli.output import print_json, print_table
 from arf_hdl.errors import ArfError
 
 if TYPE_CHECKING:
+    from arf_boards.boards import Board
+    from arf_boards.fitting import Fit
+    from arf_fpga.cli.request import Request
     from arf_hdl.spec import Spec
+
+_SHAPE = ("depth", "leaves", "slots", "tests", "background")
 
 
 @click.command()
@@ -21,19 +27,48 @@ if TYPE_CHECKING:
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")
 @shared_options
 def init(output: Path, force: bool, as_json: bool, **options: Any) -> None:
-    """Write an editable specification for DATA."""
+    """Write an editable specification for DATA.
+
+    With --board, --family or --budget, it is of the most useful forest that fits. Named settings stay.
+    """
     from arf_fpga.cli.request import Request
 
     request = Request(**options)
     request.protect_inputs(output)
     if output.exists() and not force:
         raise ArfError(f"{output} exists; pass --force to replace it, or name another file with -o")
-    spec = request.spec()
+    board, spec = request.target, request.spec(must_fit=False)
+    figures: dict[str, Any] = {}
+    rows: list[tuple[str, str]] = []
+    if board:
+        spec, found, forest_limit, speed_limit = _fit(request, spec, board)
+        figures = {
+            "estimate": estimate_figures(found),
+            "limits": {"forest": forest_limit, "speed": speed_limit},
+        }
+        shape = ", ".join(f"{key} {str(getattr(spec.learner, key)).lower()}" for key in _SHAPE)
+        rows = [
+            ("each tree", shape),
+            *estimate_rows(found),
+            ("forest limited by", forest_limit),
+            ("speed limited by", speed_limit),
+        ]
     spec.save(output)
     if as_json:
-        print_json({"spec": str(output), **spec.model_dump()})
+        print_json({"spec": str(output), **spec.model_dump(), **figures})
     else:
-        print_table([*_describe(spec), ("wrote", str(output))])
+        print_table([*_describe(spec), *rows, ("wrote", str(output))])
+
+
+def _fit(request: Request, spec: Spec, board: Board) -> Fit:
+    """A preset or a saved specification is the most that is wanted; otherwise the `large` preset is."""
+    from arf_boards.fitting import fit
+    from arf_hdl.spec import configure
+
+    named = request.settings()
+    if request.preset is None and request.spec_file is None:
+        spec = configure(spec, "large", **named)
+    return fit(spec, board, fixed={key.rpartition(".")[2] for key in named})
 
 
 def _describe(spec: Spec) -> Iterator[tuple[str, str]]:

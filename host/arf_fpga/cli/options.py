@@ -78,6 +78,15 @@ _SHARED = [
     click.option("--lanes", metavar="N", type=int, help="Pipelines side by side."),
     click.option("--seed", metavar="N", type=int, help="Seed of the forest, and of a built-in stream."),
     set_option,
+    click.option("--board", metavar="NAME", help="The board that the forest must fit; see `boards`."),
+    click.option("--family", metavar="NAME", help="In place of a board: ecp5, ice40, xc7 or xcup."),
+    click.option(
+        "--budget",
+        metavar="RESOURCE=N",
+        multiple=True,
+        callback=_settings,
+        help="The most lut, ff, bram, uram or dsp that it may use.",
+    ),
     json_option,
 ]
 

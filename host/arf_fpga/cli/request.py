@@ -4,10 +4,12 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from arf_boards.boards import Board, choose_board
 from arf_fpga.data.opening import is_binary_by_default, open_source
 from arf_fpga.data.source import Source
 from arf_fpga.encoding import Encoder, Rows
@@ -33,14 +35,22 @@ class Request:
     lanes: int | None
     seed: int | None
     assignments: dict[str, Any]
+    board: str | None
+    family: str | None
+    budget: dict[str, Any]
+
+    @cached_property
+    def target(self) -> Board | None:
+        named = self.board is not None or self.family is not None or self.budget
+        return choose_board(self.board, self.family, self.budget) if named else None
 
     @contextmanager
-    def open(self, *, all_rows: bool = False) -> Iterator[tuple[Spec, Source]]:
+    def open(self, *, all_rows: bool = False, must_fit: bool = True) -> Iterator[tuple[Spec, Source]]:
         """`all_rows` says that the command reads every row, unless --limit is given."""
         if self.data is None:
             raise ArfError("DATA is missing: name a file, - for standard input, or a built-in stream")
         saved = None if self.spec_file is None else Spec.load(self.spec_file)
-        learner, hardware = choose_settings(saved, self.preset, self._settings())
+        learner, hardware = choose_settings(saved, self.preset, self.settings())
         with open_source(
             self.data,
             seed=learner.seed,
@@ -57,18 +67,19 @@ class Request:
             else:
                 self._require_agreement(saved, source)
                 spec = saved.with_settings(learner, hardware)
-            yield spec, source
+            yield self._checked(spec, must_fit), source
 
-    def spec(self) -> Spec:
+    def spec(self, *, must_fit: bool = True) -> Spec:
         """For the commands that need no rows."""
         if self.data is not None:
-            with self.open() as (spec, _):
+            with self.open(must_fit=must_fit) as (spec, _):
                 return spec
         if self.spec_file is None:
             raise ArfError("name DATA to infer a specification from, or give one with --spec")
         saved = Spec.load(self.spec_file)
         self._require_agreement(saved, None)
-        return saved.with_settings(*choose_settings(saved, self.preset, self._settings()))
+        spec = saved.with_settings(*choose_settings(saved, self.preset, self.settings()))
+        return self._checked(spec, must_fit)
 
     def rows(self, spec: Spec, source: Source, default_limit: int | None = None) -> Iterator[Rows]:
         blocks = Encoder(spec).read(source, self.limit or default_limit)
@@ -86,7 +97,14 @@ class Request:
             if file is not None and os.path.exists(file) and os.path.samefile(file, output):  # noqa: PTH110, PTH121
                 raise ArfError(f"{output} is an input of this command; write to another file")
 
-    def _settings(self) -> dict[str, Any]:
+    def _checked(self, spec: Spec, must_fit: bool) -> Spec:
+        if must_fit and self.target:
+            from arf_boards.refusal import require_room
+
+            require_room(spec, self.target)
+        return spec
+
+    def settings(self) -> dict[str, Any]:
         named = {"trees": self.trees, "lanes": self.lanes, "seed": self.seed}
         return self.assignments | {key: value for key, value in named.items() if value is not None}
 

@@ -23,9 +23,10 @@ _CONFIG: dict[str, Any] = {
 }
 _READ = """read_csv($path, columns = $columns, delim = $delimiter, nullstr = $missing, auto_detect = false,
     header = false, quote = '"', escape = '"')"""
-# NaN where a cell is missing, and NULL where it is anything but a plain number: the cast reads 1_2 as twelve.
-_AS_NUMBER = """CASE WHEN {0} IS NULL THEN 'nan'::DOUBLE
-    WHEN NOT contains({0}, '_') THEN try_cast({0} AS DOUBLE) END"""
+# NaN where a cell is missing, and NULL where it is anything but a plain number.
+_AS_NUMBER = "try_cast(coalesce({0}, 'nan') AS DOUBLE)"
+# The cast reads 1_2 as twelve. Ruling that out doubles the time, so only pieces with an underscore do.
+_AS_NUMBER_WITHOUT_UNDERSCORE = f"CASE WHEN contains({{0}}, '_') THEN NULL ELSE {_AS_NUMBER} END"
 
 
 class CsvFile(Source):
@@ -43,9 +44,11 @@ class CsvFile(Source):
         with TemporaryDirectory() as folder, duckdb.connect(config=_CONFIG) as database:
             piece = Path(folder, "piece.csv")
             for batch in batches(islice(self._records(), limit), self.block_rows):
-                piece.write_text("".join(text for _, text in batch), encoding="utf-8", newline="\n")
+                content = "".join(text for _, text in batch)
+                piece.write_text(content, encoding="utf-8", newline="\n")
+                as_number = _AS_NUMBER_WITHOUT_UNDERSCORE if "_" in content else _AS_NUMBER
                 try:
-                    columns = self._parse(database, piece, texts)
+                    columns = self._parse(database, piece, texts, as_number)
                 except duckdb.InvalidInputException as error:
                     raise self._explain(str(error), batch) from None
                 yield Block(columns, [line for line, _ in batch])
@@ -54,9 +57,11 @@ class CsvFile(Source):
         layout = self._layout
         return dropwhile(lambda record: record[0] < layout.first_line, records(self._file, layout.delimiter))
 
-    def _parse(self, database: duckdb.DuckDBPyConnection, piece: Path, texts: set[str]) -> dict[str, Cells]:
+    def _parse(
+        self, database: duckdb.DuckDBPyConnection, piece: Path, texts: set[str], as_number: str
+    ) -> dict[str, Cells]:
         """Columns that turn out to hold text join `texts`, so that later pieces are parsed only once."""
-        wanted = {name: "{0}" if name in texts else _AS_NUMBER for name in self.columns}
+        wanted = {name: "{0}" if name in texts else as_number for name in self.columns}
         arrays = self._select(database, piece, wanted)
         if found := [name for name in self.columns if name not in texts and np.ma.is_masked(arrays[name])]:
             texts.update(found)

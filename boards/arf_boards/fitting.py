@@ -1,0 +1,98 @@
+"""Picks the most useful forest that fits a board: first the most accurate, and then the fastest."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+from arf_boards.boards import Board
+from arf_boards.estimate import Estimate, estimate
+from arf_boards.refusal import shortage
+from arf_boards.resources import TITLES, excess
+from arf_hdl.errors import ArfError
+from arf_hdl.spec import Spec, configure
+
+# Ever smaller trees, each step on top of the last, and the points of accuracy that they typically lose.
+_SHAPES: list[tuple[float, dict[str, int]]] = [
+    (0.0, {}),
+    (0.1, {"depth": 12, "level_nodes": 64, "leaves": 256, "slots": 32, "delay": 8, "queue": 32}),
+    (0.4, {"depth": 10, "level_nodes": 32, "leaves": 128, "slots": 16, "tests": 16, "queue": 16}),
+    (1.0, {"depth": 8, "level_nodes": 16, "leaves": 64, "slots": 8, "split_width": 2, "queue": 8}),
+    (2.0, {"depth": 6, "level_nodes": 8, "leaves": 32, "tests": 8, "queue": 4}),
+    (4.0, {"depth": 4, "level_nodes": 4, "leaves": 16, "slots": 4, "tests": 4, "delay": 2, "queue": 2}),
+    (8.0, {"depth": 2, "leaves": 4, "slots": 2, "tests": 2}),
+]
+_LOSS_WITHOUT_BACKGROUND = 0.25
+_LOSS_OF_ONE_TREE = 2.4  # It falls with the square root of their number.
+_MOST_LANES = 256
+_WORTHWHILE = 1.05  # More lanes must be this much faster.
+
+
+class Fit(NamedTuple):
+    spec: Spec
+    estimate: Estimate
+    forest_limit: str  # Why there are no more or larger trees.
+    speed_limit: str
+
+
+def fit(largest: Spec, board: Board, fixed: Collection[str] = ()) -> Fit:
+    """Lowers the settings of `largest` that are not `fixed`, and chooses its lanes."""
+    if "lanes" not in fixed:
+        largest = configure(largest, lanes=1)
+    fewest = largest.learner.trees if "trees" in fixed else largest.hardware.lanes
+    forests = []
+    for loss, shape in _shapes(largest, fixed):
+        if forest := _most_trees(shape, board, fewest):
+            forests.append((loss + _LOSS_OF_ONE_TREE / math.sqrt(forest.learner.trees), forest))
+    if not forests:
+        smallest = configure(shape, trees=fewest)
+        cause = shortage(smallest, board, estimate(smallest, board).resources, board.budget)
+        raise ArfError(f"no forest fits; at its smallest, {cause}")
+
+    _, forest = min(forests, key=lambda scored: scored[0])
+    if forest.learner == largest.learner:
+        forest_limit = "nothing: it is the largest that was asked for"
+    elif forest.learner.trees < largest.learner.trees:
+        forest_limit = _scarcest(configure(forest, trees=forest.learner.trees + 1), board)
+    else:
+        forest_limit = _scarcest(largest, board)
+    spec, speed_limit = (forest, "the lanes asked for") if "lanes" in fixed else _best_lanes(forest, board)
+    return Fit(spec, estimate(spec, board), forest_limit, speed_limit)
+
+
+def _shapes(largest: Spec, fixed: Collection[str]) -> Iterator[tuple[float, Spec]]:
+    settings: dict[str, Any] = dict(largest.learner) | dict(largest.hardware)
+    for loss, ceilings in _SHAPES:
+        settings |= {key: min(settings[key], most) for key, most in ceilings.items() if key not in fixed}
+        yield loss, configure(largest, **settings)
+        if settings["background"] and "background" not in fixed:
+            yield loss + _LOSS_WITHOUT_BACKGROUND, configure(configure(largest, **settings), background=False)
+
+
+def _most_trees(spec: Spec, board: Board, fewest: int) -> Spec | None:
+    counts = range(fewest, spec.learner.trees + 1)
+    if estimate(spec, board).fits:
+        return spec
+    fitting = bisect_left(counts, True, key=lambda n: not estimate(configure(spec, trees=n), board).fits)
+    return configure(spec, trees=counts[fitting - 1]) if fitting else None
+
+
+def _best_lanes(spec: Spec, board: Board) -> tuple[Spec, str]:
+    """The fewest lanes that are about as fast as any that fit, and what limits that speed."""
+    trees = spec.learner.trees
+    counts = sorted({math.ceil(trees / share) for share in range(math.ceil(trees / _MOST_LANES), trees + 1)})
+    estimates = {lanes: estimate(configure(spec, lanes=lanes), board) for lanes in counts}
+    fitting = {lanes: found for lanes, found in estimates.items() if found.fits}
+    fastest = max(found.rate for found in fitting.values())
+    lanes = next(lanes for lanes, found in fitting.items() if found.rate * _WORTHWHILE >= fastest)
+    if faster := [more for more, found in estimates.items() if found.rate > fastest * _WORTHWHILE]:
+        limit = _scarcest(configure(spec, lanes=faster[0]), board)
+    elif fastest == fitting[lanes].link_rate:
+        limit = "the board's link"
+    else:
+        limit = "the round trip of a decision, which a longer `delay` hides"
+    return configure(spec, lanes=lanes), limit
+
+
+def _scarcest(too_large: Spec, board: Board) -> str:
+    return " and ".join(TITLES[name] for name in excess(estimate(too_large, board).resources, board.budget))

@@ -1,0 +1,54 @@
+"""Stops a design that cannot fit before any tool spends minutes on it."""
+
+import logging
+from collections.abc import Iterator
+from typing import Any
+
+from arf_boards.boards import Board
+from arf_boards.estimate import estimate
+from arf_boards.resources import TITLES, Resources, excess
+from arf_hdl.errors import ArfError
+from arf_hdl.spec import Spec, configure
+
+logger = logging.getLogger(__name__)
+
+_DOUBT = 1.2  # LUTs and flip-flops are estimated to within this factor; the rest are counted
+_SMALLEST = {"trees": 1, "lanes": 1, "depth": 1, "slots": 1}
+_SMALLEST |= dict.fromkeys(("level_nodes", "leaves", "tests", "split_width", "queue"), 2)
+
+
+def require_room(spec: Spec, board: Board) -> None:
+    """Refuses what is surely more than the chip has, and warns of what is only above the ceilings."""
+    needed = estimate(spec, board).resources
+    least = needed._replace(lut=needed.lut / _DOUBT, ff=needed.ff / _DOUBT)
+    if excess(least, board.device):
+        raise ArfError(shortage(spec, board, needed, board.device))
+    if excess(needed, board.budget):
+        logger.warning(shortage(spec, board, needed, board.budget))
+
+
+def shortage(spec: Spec, board: Board, needed: Resources, limits: Resources) -> str:
+    """Names the scarcest resource, and the settings that save most of it."""
+    scarce = excess(needed, limits)[0]
+    amount = getattr(needed, scarce)
+    left = {
+        f"{key}={str(value).lower()}": getattr(
+            estimate(configure(spec, **{key: value}), board).resources, scarce
+        )
+        for key, value in _halvings(spec)
+    }
+    best = sorted((setting for setting in left if left[setting] < 0.97 * amount), key=left.__getitem__)[:3]
+    remedy = ", ".join(f"{setting} ({left[setting]:,.0f})" for setting in best)
+    verb = "has" if limits == board.device else "allows"
+    return (
+        f"this forest needs about {amount:,.0f} {TITLES[scarce]}, and {board.name} {verb} "
+        f"{getattr(limits, scarce):,.0f}; "
+        + (f"lower it with --set {remedy}" if best else "use fewer features or classes")
+    )
+
+
+def _halvings(spec: Spec) -> Iterator[tuple[str, Any]]:
+    settings = dict(spec.learner) | dict(spec.hardware)
+    yield from ((key, settings[key] // 2) for key, least in _SMALLEST.items() if settings[key] >= 2 * least)
+    if spec.learner.background:
+        yield "background", False
