@@ -29,6 +29,11 @@ def test_run_on_the_verilog_equals_the_model_across_a_drift():
     assert figures["accuracy"] > 0.93
     assert figures["drifts"] >= 10
     assert 10 <= figures["cycles"] / figures["samples"] <= 15
+    spent, latency = figures["cycle_breakdown"], figures["latency"]
+    assert sum(spent.values()) == pytest.approx(figures["cycles_per_sample"])
+    assert 10 < spent["visits"] <= figures["cycles_per_sample"] <= 1.15 * spent["visits"]
+    assert spent["tokens"] > 0 and spent["back_pressure"] == 0 and spent["idle"] < 0.1
+    assert 3 * 12 < latency["least"] <= latency["typical"] < latency["worst"]
 
 
 def test_simulate_on_icarus_writes_waves(tmp_path):

@@ -9,15 +9,21 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from arf_fpga.benchmark import forest_run, peers
-from arf_fpga.benchmark.datasets import find_real
+from arf_boards.boards import choose_board
+from arf_boards.estimate import estimate
+from arf_boards.estimate.logic import PRICES
+from arf_fpga.benchmark import calibration, forest_run, peers
+from arf_fpga.benchmark.core_run import Area
+from arf_fpga.benchmark.datasets import Dataset, find_real
 from arf_fpga.benchmark.page import rewrite_sections
 from arf_fpga.benchmark.plan import Plan
 from arf_fpga.cli import main
 from arf_fpga.encoding import Encoder
+from arf_hdl.cache import cache_root
 from arf_hdl.spec import Hardware, Learner
 
 PAGE = Path(__file__).parents[2] / "docs" / "accuracy.md"
+USERS_CACHE = cache_root()
 TABLES = ("large", "ridder", "real", "speed")
 
 
@@ -166,3 +172,32 @@ def test_moa_gets_its_labels_as_late_as_ours(moa_jar, monkeypatch, delay):
     runs = plan(moa_jar=moa_jar).real_runs["elec"]
     ours, moa = (replace(job, label_delay=delay).measure() for job in (runs.ours, runs.moa))
     assert (moa.rows, moa.accuracy) == (600, ours.no_change)
+
+
+def test_the_hardware_table_agrees_with_run(monkeypatch):
+    monkeypatch.setenv("ARF_FPGA_CACHE", str(USERS_CACHE))  # or the simulators would be fetched again
+    monkeypatch.setattr("arf_fpga.benchmark.hardware_plan.PAPER_STREAMS", ())
+    monkeypatch.setattr(
+        "arf_fpga.benchmark.hardware_plan.HardwarePlan._datasets", {"elec": Dataset("agrawal-abrupt-2")}
+    )
+    Path("page.md").write_text(PAGE.with_name("hardware.md").read_text())
+    assert invoke("benchmark hardware --page page.md --table cycles --rows 3000").exit_code == 0
+    figures = run("agrawal-abrupt-2 --backend rtl --limit 3000")
+    [row] = table_rows("cycles", "`default`")
+    spent, latency = figures["cycle_breakdown"], figures["latency"]
+    assert row[2:5] == [
+        percent(figures["accuracy"]),
+        f"{spent['visits']:.2f}",
+        f"{figures['cycles_per_sample']:.2f}",
+    ]
+    assert row[-2:] == [str(latency["typical"]), str(latency["worst"])]
+
+
+def test_calibration_finds_the_prices_behind_its_areas():
+    areas = {
+        job: Area(estimate(job.spec, choose_board(None, job.family)).resources._asdict(), 0, [])
+        for job in calibration.JOBS
+    }
+    prices = json.loads(PRICES.read_text())
+    for family, fitted in calibration.fit_prices(areas).items():
+        assert fitted["lut"] == pytest.approx(prices[family]["lut"], rel=0.05, abs=0.5)
