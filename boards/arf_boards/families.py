@@ -101,7 +101,7 @@ FAMILIES = {
             "dsp": {"SB_MAC16": 1},
         },
         lut_inputs=4,
-        narrowest_product=11,
+        narrowest_product=12,
         ram_cells=(RamCell(Resources(bram=1), 64, _shapes(256, 16, 8, 4, 2)),),
         clock_mhz=24,
     ),

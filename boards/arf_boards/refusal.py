@@ -38,7 +38,7 @@ def shortage(spec: Spec, board: Board, needed: Resources, limits: Resources) -> 
         for key, value in _halvings(spec)
     }
     best = sorted((setting for setting in left if left[setting] < 0.97 * amount), key=left.__getitem__)[:3]
-    remedy = ", ".join(f"{setting} ({left[setting]:,.0f})" for setting in best)
+    remedy = " or ".join(f"{setting} (to {left[setting]:,.0f})" for setting in best)
     verb = "has" if limits == board.device else "allows"
     return (
         f"this forest needs about {amount:,.0f} {TITLES[scarce]}, and {board.name} {verb} "

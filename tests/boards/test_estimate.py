@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 
 import pytest
 
@@ -26,9 +27,9 @@ def test_the_list_of_memories_is_the_verilogs():
     layouts = Layouts(spec)
     declared = re.findall(r"^ *reg \[(\d+):0\] \S+ +\[(\d+):0\];", core_verilog(spec), re.MULTILINE)
     listed = [*lane_memories(layouts), *shared_memories(layouts)]
-    assert sorted((int(width) + 1, int(depth) + 1) for width, depth in declared) == sorted(
-        (ram.width, ram.depth) for ram in listed
-    )
+    shapes = Counter((int(width) + 1, int(depth) + 1) for width, depth in declared)
+    shapes[4, 4096] = shapes.pop((5, 4096))  # synthesis drops the Poisson table's column of zeros
+    assert shapes == Counter((ram.width, ram.depth) for ram in listed)
 
 
 @pytest.mark.parametrize("family", ["ecp5", pytest.param("xcup", marks=pytest.mark.slow)])
@@ -88,7 +89,7 @@ def test_a_budget_that_nothing_fits_is_refused():
 
 
 def test_a_refusal_names_settings_that_help():
-    spec = configure(SPEC, trees=40)
+    spec = configure(SPEC, trees=60)
     with pytest.raises(ArfError, match="block RAMs, and ulx3s-85f has 208") as refusal:
         require_room(spec, ULX3S)
     key, value = re.search(r"--set (\w+)=(\w+)", str(refusal.value)).groups()

@@ -4,12 +4,12 @@ from arf_hdl.gateware.lane import pipeline_length
 from arf_hdl.gateware.layouts import Layouts
 
 # Seen in simulation. They vary with the stream, and most with how often it drifts.
-_BACKGROUND_SHARE = 0.15  # of members that have a background tree
+_BACKGROUND_SHARE = 0.1  # of members that have a background tree
 _TOKENS = 0.025  # for each visit
 _TRIALS = 0.02  # for each visit
 _CLASSES_IN_A_TRIAL = 4
 _LANDING = 12  # clocks from the end of a lane to the start of the sample that waited for it
-_SHARPNESS = 5  # of the bend where one bound takes over from another
+_SHARPNESS = 6  # of the bend where one bound takes over from another
 
 
 def cycles_per_sample(layouts: Layouts) -> float:
