@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
 
@@ -52,11 +53,18 @@ def lane_module(name: str = "arf") -> str:
 
 def core_verilog(spec: Spec, name: str = "arf") -> str:
     """The module `<name>_core` and all that it needs. The same arguments give the same text."""
+    return wrapped_verilog(spec, AxisCore, f"{name}_core", name)
+
+
+def wrapped_verilog(
+    spec: Spec, wrap: Callable[[ForestCore], wiring.Component], top: str, name: str = "arf"
+) -> str:
+    """The module `top`, which `wrap` builds round the core, and the one lane module that it repeats."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,63}", name):
         raise ArfError(f"the name {name!r} must be a letter and then up to 63 letters, digits or underscores")
     lane = Lane(Layouts(spec))
     core = ForestCore(spec, lane=lambda _: _Instance(lane_module(name), lane.signature))
-    return _to_verilog(AxisCore(core), f"{name}_core") + _to_verilog(lane, lane_module(name))
+    return _to_verilog(wrap(core), top) + _to_verilog(lane, lane_module(name))
 
 
 class _Instance(wiring.Component):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from arf_hdl.errors import ArfError
 
@@ -14,7 +14,18 @@ if TYPE_CHECKING:
     from arf_hdl.samples import Results, Samples
     from arf_hdl.spec import Spec
 
-BACKENDS = {"model": ("arf_sim.model", "Model"), "rtl": ("arf_sim.rtl", "RtlForest")}
+
+class _Entry(NamedTuple):
+    module: str
+    name: str
+    options: tuple[str, ...] = ()
+
+
+BACKENDS = {
+    "model": _Entry("arf_sim.model", "Model"),
+    "rtl": _Entry("arf_sim.rtl", "RtlForest"),
+    "serial": _Entry("arf_fpga.serial_port.forest", "SerialForest", ("port", "baud")),
+}
 
 
 class Backend(Protocol):
@@ -28,8 +39,15 @@ class Backend(Protocol):
     def write_state(self, words: NDArray[np.uint32]) -> None: ...
 
 
-def open_backend(name: str, spec: Spec) -> Backend:
+def open_backend(name: str, spec: Spec, **options: Any) -> Backend:
+    """A fresh forest. An option that is None counts as not given."""
     if name not in BACKENDS:
         raise ArfError(f"there is no backend {name!r}; choose from {', '.join(BACKENDS)}")
-    module, backend = BACKENDS[name]
-    return getattr(import_module(module), backend)(spec)
+    entry = BACKENDS[name]
+    given = {option: value for option, value in options.items() if value is not None}
+    for option in given:
+        if option not in entry.options:
+            takers = [other for other in BACKENDS if option in BACKENDS[other].options]
+            remedy = f"leave it out, or choose the {takers[0]} backend" if takers else "leave it out"
+            raise ArfError(f"the {name} backend takes no {option}; {remedy}")
+    return getattr(import_module(entry.module), entry.name)(spec, **given)
