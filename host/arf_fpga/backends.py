@@ -24,7 +24,7 @@ class _Entry(NamedTuple):
 BACKENDS = {
     "model": _Entry("arf_sim.model", "Model"),
     "rtl": _Entry("arf_sim.rtl", "RtlForest"),
-    "serial": _Entry("arf_fpga.serial_port.forest", "SerialForest", ("port", "baud")),
+    "serial": _Entry("arf_fpga.serial_port.forest", "SerialForest", ("port", "baud", "timeout", "scores")),
 }
 
 
@@ -39,8 +39,11 @@ class Backend(Protocol):
     def write_state(self, words: NDArray[np.uint32]) -> None: ...
 
 
-def open_backend(name: str, spec: Spec, **options: Any) -> Backend:
-    """A fresh forest. An option that is None counts as not given."""
+def open_backend(name: str, spec: Spec, *, scores: bool = True, **options: Any) -> Backend:
+    """A fresh forest. An option that is None counts as not given.
+
+    Without `scores`, a backend that they would slow down gives results that have only classes.
+    """
     if name not in BACKENDS:
         raise ArfError(f"there is no backend {name!r}; choose from {', '.join(BACKENDS)}")
     entry = BACKENDS[name]
@@ -50,4 +53,6 @@ def open_backend(name: str, spec: Spec, **options: Any) -> Backend:
             takers = [other for other in BACKENDS if option in BACKENDS[other].options]
             remedy = f"leave it out, or choose the {takers[0]} backend" if takers else "leave it out"
             raise ArfError(f"the {name} backend takes no {option}; {remedy}")
+    if "scores" in entry.options:
+        given["scores"] = scores
     return getattr(import_module(entry.module), entry.name)(spec, **given)

@@ -1,11 +1,11 @@
 """The generated Verilog as a backend."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arf_hdl.counters import COUNTER_BITS, Activity
 from arf_hdl.gateware.core import reset_clocks
 from arf_hdl.gateware.layouts import Layouts
 from arf_hdl.samples import Results, Samples
@@ -13,12 +13,12 @@ from arf_hdl.spec import Spec
 from arf_hdl.verilog import core_verilog, design_key, lane_module
 from arf_hdl.wire import beat_bytes
 
+from .core_driver import CoreDriver
 from .verilated import VerilatedDesign
+from .verilated.library import MANY_INSTANCES
 
-_MANY_LANES = 4  # from here on, compiling the lane on its own is quicker
 
-
-class RtlForest:
+class RtlForest(CoreDriver):
     """A forest that runs in Verilator. The first one of each design compiles it, and the rest reuse that.
 
     `cycles` counts the clocks spent in `process`, with samples offered and results taken without a pause.
@@ -29,14 +29,14 @@ class RtlForest:
         self.cycles = 0
         self.latencies: Counter[int] = Counter()
         layouts = Layouts(spec)
-        self._wire, self._lanes = layouts.wire, spec.hardware.lanes
+        super().__init__(layouts.state, spec.hardware.lanes)
+        self._wire = layouts.wire
         self._design = VerilatedDesign(
             design_key(spec),
             lambda: core_verilog(spec),
             startup_cycles=reset_clocks(layouts),
-            repeated=lane_module() if self._lanes >= _MANY_LANES else None,
+            repeated=lane_module() if self._lanes >= MANY_INSTANCES else None,
         )
-        self._activity, self._counted_at = np.zeros(len(Activity), np.int64), 0
 
     def process(self, samples: Samples) -> Results:
         design = self._design
@@ -45,27 +45,14 @@ class RtlForest:
         replies = design.exchange("axis", beats, int(samples.predicts.sum()), beat_bytes(self._wire.result))
         self.cycles += design.cycles - before
         self.latencies.update((design.replied_at - design.taken_at[samples.predicts]).tolist())
-        if (self.cycles - self._counted_at) * self._lanes > 2 ** (COUNTER_BITS - 2):
-            self.activity()  # before a counter can wrap twice
+        self._note_work(design.cycles - before)
         return self._wire.unpack_results(replies)[0]
 
-    def activity(self) -> dict[Activity, float]:
-        """What `cycles` went on, as the mean over the lanes. In the rest, no sample was offered to them."""
-        self._activity += (self._access("counters") - self._activity) % 2**COUNTER_BITS
-        self._counted_at = self.cycles
-        return dict(zip(Activity, (self._activity / self._lanes).tolist(), strict=True))
+    def _read(self, regions: Sequence[str]) -> NDArray[np.uint32]:
+        return np.concatenate([self._access(region) for region in regions])
 
-    def drift_counts(self) -> tuple[int, int]:
-        """Warnings and drifts so far, over all members."""
-        alarms = self._wire.state.decode("alarms", self._access("alarms"))
-        return int(alarms["warnings"].sum()), int(alarms["drifts"].sum())
-
-    def read_state(self) -> NDArray[np.uint32]:
-        return np.concatenate([self._access(region) for region in self._wire.state.regions])
-
-    def write_state(self, image: NDArray[np.uint32]) -> None:
-        self._wire.state.check(image)
-        for region, words in self._wire.state.split(image).items():
+    def _write(self, regions: dict[str, NDArray[np.uint32]]) -> None:
+        for region, words in regions.items():
             self._access(region, words)
 
     def _access(self, region: str, words: NDArray[np.uint32] | None = None) -> NDArray[np.uint32]:

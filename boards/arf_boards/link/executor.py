@@ -48,7 +48,7 @@ class Executor(wiring.Component):
     """
 
     def __init__(self, layouts: Layouts) -> None:
-        self._layouts, self._items = layouts, Items(layouts.wire)
+        self._layouts, self._items = layouts, Items(layouts.geometry)
         super().__init__(
             {
                 "requests": In(stream.Signature(8)),

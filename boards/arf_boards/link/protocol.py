@@ -7,13 +7,14 @@ from typing import NamedTuple, Self
 
 from arf_hdl.digest import GATEWARE, source_digest
 from arf_hdl.errors import ArfError
-from arf_hdl.geometry import index_bits
+from arf_hdl.geometry import Geometry, index_bits
 from arf_hdl.spec import Spec
 from arf_hdl.state_layout import WORD_BITS
 from arf_hdl.wire import Widths, Wire, beat_bytes
 
 VERSION = 1
-DEFAULT_BAUD = 3_000_000
+USUAL_BAUDS = (3_000_000, 12_000_000)  # the most that full-speed and high-speed FTDI bridges take
+DEFAULT_BAUD = USUAL_BAUDS[0]
 BITS_PER_BYTE = 10  # with a start and a stop bit
 
 # Frames
@@ -83,14 +84,15 @@ class Identity(NamedTuple):
         return cls(version, 2**buffer_bits, last_lane + 1, specification, gateware)
 
 
-class Items:
+class Items(Wire):
     """The bits of what the streams carry. Results come in order, so unlike the core's they have no tag."""
 
-    def __init__(self, wire: Wire) -> None:
-        self.sample: Widths = wire.sample | {"tag": 0}
-        self.result: Widths = wire.result | {"label": 8, "tag": 0}
+    def __init__(self, geometry: Geometry) -> None:
+        super().__init__(geometry)
+        self.sample |= {"tag": 0}
+        self.result |= {"label": 8, "tag": 0}
         # Where a READ or WRITE begins. It goes on to the next row after `last_word`.
-        self.place: Widths = {**wire.state.address_widths, "last_word": wire.state.address_widths["word"]}
+        self.place: Widths = {**self.state.address_widths, "last_word": self.state.address_widths["word"]}
 
     def request_bytes(self, operation: Operation) -> int:
         """For each item."""

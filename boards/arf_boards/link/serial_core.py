@@ -52,7 +52,7 @@ class SerialCore(wiring.Component):
     ) -> None:
         self._rate = BitRate(clock_hz, baud)
         self._core = ForestCore(spec) if core is None else core
-        self.identity = Identity.of(spec, Items(self._core.layouts.wire).buffer_bytes(buffer_bytes))
+        self.identity = Identity.of(spec, Items(self._core.geometry).buffer_bytes(buffer_bytes))
         super().__init__()
 
     def elaborate(self, platform: Any) -> Module:

@@ -8,18 +8,21 @@ from typing import Any
 import click
 
 from arf_fpga.cli.benchmark import benchmark
+from arf_fpga.cli.build import build
+from arf_fpga.cli.flash import flash
 from arf_fpga.cli.generate import generate
 from arf_fpga.cli.init import init
 from arf_fpga.cli.run import run
 from arf_fpga.cli.simulate import simulate
 from arf_fpga.cli.streams import streams
+from arf_fpga.cli.virtual_board import virtual_board
 from arf_hdl.errors import ArfError
 
 
 @contextmanager
-def _showing_progress() -> Iterator[None]:
-    """The simulators say on standard error what takes long."""
-    logger, handler = logging.getLogger("arf_sim"), logging.StreamHandler()
+def _showing_progress(package: str) -> Iterator[None]:
+    """The simulators and the FPGA tools say on standard error what takes long."""
+    logger, handler = logging.getLogger(package), logging.StreamHandler()
     level = logger.level
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
@@ -49,7 +52,7 @@ class _ShortErrors(click.Group):
 
 @click.group(
     cls=_ShortErrors,
-    commands=[init, run, generate, simulate, benchmark, streams],
+    commands=[init, run, generate, simulate, virtual_board, build, flash, benchmark, streams],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="arf-fpga")
@@ -58,4 +61,5 @@ def main() -> None:
 
     DATA is a CSV, TSV or ARFF file (also .gz), - for standard input, or a built-in stream.
     """
-    click.get_current_context().with_resource(_showing_progress())
+    for package in ("arf_sim", "arf_boards"):
+        click.get_current_context().with_resource(_showing_progress(package))

@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arf_hdl.errors import ArfError
-from arf_sim.tools import VERILATOR, find_simulator
 from arf_sim.verilated import ports
-from arf_sim.verilated.build import VerilatorBuild
+from arf_sim.verilated.library import load_library
 
 PATIENCE_CYCLES = 1_000_000
 
@@ -47,7 +46,7 @@ class VerilatedDesign:
         self.taken_at = self.replied_at = np.zeros(0, np.int64)
         self._patience = PATIENCE_CYCLES + startup_cycles
         self._channels = list(channels)
-        self._library = _load(_build_library(key, verilog, top, channels, repeated))
+        self._library = _load(key, verilog, top, channels, repeated)
         self._handle = self._library.design_open()
         weakref.finalize(self, self._library.design_close, self._handle)
 
@@ -93,33 +92,15 @@ class VerilatedDesign:
         return received
 
 
-def _build_library(
+def _load(
     key: str, verilog: Callable[[], str], top: str, channels: Sequence[str], repeated: str | None
-) -> Path:
-    build = VerilatorBuild(
-        verilator=find_simulator(VERILATOR),
-        top=top,
-        harness=Path(__file__).with_name("stream_loop.cpp"),
-        product="design.so",
-        verilator_flags=["--hierarchical"] if repeated else [],
-        link_flags=["-shared"],
-    )
-    blocks = {"blocks.vlt": f'`verilator_config\nhier_block -module "{repeated}"\n'} if repeated else {}
-
-    def fill(directory: Path) -> None:
-        build.verilate(directory, blocks | {"design.v": verilog()})
+) -> ctypes.CDLL:
+    def write_ports(directory: Path) -> None:
         model_header = (directory / "Vtop.h").read_text()
         (directory / "ports.h").write_text(ports.connect_function(model_header, channels))
-        build.compile(directory)
 
-    return build.cached([key, *channels, Path(ports.__file__).read_text()], fill)
-
-
-def _load(path: Path) -> ctypes.CDLL:
-    library = ctypes.CDLL(str(path))
-    library.design_open.restype = c_void_p
-    library.design_close.argtypes = [c_void_p]
-    library.design_close.restype = None
+    keys = [key, *channels, Path(ports.__file__).read_text()]
+    library = load_library("stream_loop.cpp", keys, verilog, top, repeated, write_ports)
     for width in (library.design_beat_bytes, library.design_reply_bytes):
         width.argtypes = [c_void_p, c_size_t]
         width.restype = c_size_t

@@ -1,0 +1,70 @@
+import math
+import signal
+from contextlib import suppress
+from time import sleep
+from typing import Any
+
+import click
+
+from arf_fpga.cli.options import shared_options
+from arf_fpga.cli.output import print_json
+
+
+@click.command("virtual-board")
+@click.option("--baud", metavar="RATE", type=click.IntRange(1), help="The UART's rate; default: 3000000.")
+@click.option(
+    "--clock",
+    metavar="MHZ",
+    type=click.FloatRange(0, 1000, min_open=True),
+    help="The clock; default: 8 for each Mbaud. A slower one is quicker to simulate.",
+)
+@click.option(
+    "--latency",
+    metavar="MS",
+    type=click.FloatRange(0, 1000),
+    default=1.0,
+    show_default=True,
+    help="How long the USB bridge holds bytes back, in simulated time.",
+)
+@click.option(
+    "--noise",
+    metavar="SHARE",
+    type=click.FloatRange(0, 1),
+    default=0.0,
+    help="Corrupt, drop or duplicate this share of the bytes, in both directions.",
+)
+@shared_options
+def virtual_board(
+    baud: int | None, clock: float | None, latency: float, noise: float, as_json: bool, **options: Any
+) -> None:
+    """Simulate a board with a forest for DATA, or for --spec, and serve it until Ctrl-C.
+
+    It prints a port for `run --backend serial --port`. The signal USR1 presses its reset button.
+    """
+    from arf_boards.link import DEFAULT_BAUD
+    from arf_fpga.cli.request import Request
+    from arf_fpga.virtual_board import VirtualBoard
+    from arf_sim.bridge import Noise
+
+    if clock is not None and math.isnan(clock):
+        raise click.BadParameter("expected a number", param_hint="--clock")
+    spec = Request(**options).spec()
+    faults = Noise(noise, seed=0), Noise(noise, seed=1)
+    clock_hz = None if clock is None else round(clock * 1e6)
+    with VirtualBoard(spec, clock_hz=clock_hz, baud=baud or DEFAULT_BAUD, latency=latency / 1000) as board:
+        board.to_board, board.from_board = faults
+        signal.signal(signal.SIGUSR1, lambda *_: board.reset())
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, signal.default_int_handler)
+        with suppress(KeyboardInterrupt):
+            if as_json:
+                print_json({"port": board.port, "baud": board.baud})
+            else:
+                click.echo(board.port)
+            click.echo(
+                "Serving until Ctrl-C. Use it with: arf-fpga run DATA --backend serial --port PORT", err=True
+            )
+            while True:
+                sleep(60)
+    seconds, to_board, from_board = board.traffic
+    click.echo(f"{to_board:,} bytes in and {from_board:,} out, in {seconds:.3f} simulated seconds", err=True)
