@@ -41,6 +41,10 @@ class Rows(NamedTuple):
     codes: NDArray[np.uint32]  # [row, feature]
     labels: NDArray[np.int16]  # class indexes, or UNLABELLED
 
+    def split(self, count: int) -> tuple["Rows", "Rows"]:
+        """The first `count` rows, and the rest."""
+        return Rows(self.codes[:count], self.labels[:count]), Rows(self.codes[count:], self.labels[count:])
+
 
 class _BadValue(Exception):
     """What is wrong with a value; whoever catches it knows where the value is."""

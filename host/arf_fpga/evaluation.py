@@ -1,6 +1,6 @@
 """A test-then-train run of a backend over a stream."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from time import perf_counter
 from typing import Any
 
@@ -8,8 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arf_fpga.backends import Backend
+from arf_fpga.checkpoint import Checkpoint
+from arf_fpga.checkpoint.manifest import Caller, Outputs, Progress
 from arf_fpga.cycles import Clocked, clock_figures
 from arf_fpga.encoding import Rows
+from arf_fpga.history import History
 from arf_fpga.metrics import Metrics
 from arf_fpga.scheduling import Scheduler
 from arf_hdl.errors import ArfError
@@ -22,7 +25,10 @@ _STEP_ROWS = 4096  # few enough for a lively progress bar, and enough to hide a 
 
 
 class Evaluation:
-    """With a `reference`, any result or final state of the backend's that differs from it is an error."""
+    """With a `reference`, any result or final state of the backend's that differs from it is an error.
+
+    Only an evaluation with a `history` can be saved.
+    """
 
     def __init__(
         self,
@@ -31,52 +37,97 @@ class Evaluation:
         *,
         scheduler: Scheduler | None = None,
         reference: Backend | None = None,
+        history: History | None = None,
         clock: Callable[[], float] = perf_counter,
     ) -> None:
-        self._spec, self._backend, self._reference = spec, backend, reference
+        self._spec, self.backend, self._reference = spec, backend, reference
         self._scheduler = scheduler or Scheduler()
-        self._clock = clock
+        self._history, self._clock = history, clock
         self._metrics = Metrics(spec.label.classes)
-        self._rows = 0
         self._seconds = 0.0
+        self._loaded: Progress | None = None
 
-    def run(
-        self, blocks: Iterable[Rows], window: int | None = None
-    ) -> Iterator[tuple[NDArray[np.int16], NDArray[np.uint8]]]:
-        """Yield the labels and the predictions, some rows at a time, pausing after every `window` rows."""
-        for codes, labels in blocks:
-            while len(labels):
-                size = min(_STEP_ROWS, window - self._rows % window) if window else _STEP_ROWS
-                rows, codes, labels = Rows(codes[:size], labels[:size]), codes[size:], labels[size:]
-                yield rows.labels, self._step(rows)
+    @property
+    def rows(self) -> int:
+        """Since the forest was fresh."""
+        return self._metrics.rows
+
+    @property
+    def new_rows(self) -> int:
+        return self.rows - (self._loaded.tally.rows if self._loaded else 0)
+
+    def run(self, blocks: Iterable[Rows]) -> Iterator[tuple[NDArray[np.int16], NDArray[np.uint8]]]:
+        """Yield the labels and the predictions, some rows at a time."""
+        for rows in self.steps(blocks):
+            yield rows.labels, self.step(rows)
+        self.compare_states()
+
+    def steps(self, blocks: Iterable[Rows], periods: Collection[int] = ()) -> Iterator[Rows]:
+        """The rows for each `step`. One ends at every multiple of each of the `periods`."""
+        for block in blocks:
+            while len(block.labels):
+                rows, block = block.split(min([_STEP_ROWS, *(n - self.rows % n for n in periods)]))
+                yield rows
+
+    def step(self, rows: Rows) -> NDArray[np.uint8]:
+        samples = self._scheduler.schedule(rows)
+        start = self._clock()
+        results = self.backend.process(samples)
+        self._seconds += self._clock() - start
         if self._reference is not None:
-            layout = StateLayout(Geometry(self._spec))
-            if difference := layout.first_difference(
-                self._backend.read_state(), self._reference.read_state()
-            ):
-                raise ArfError(f"the final state differs: {difference}")
+            _compare_results(results, self._reference.process(samples), self.rows)
+        self._metrics.add(rows.labels, results.classes, samples)
+        if self._history is not None:
+            self._history.current.add(rows)
+        return results.classes
+
+    def compare_states(self) -> None:
+        if self._reference is None:
+            return
+        layout = StateLayout(Geometry(self._spec))
+        if difference := layout.first_difference(self.backend.read_state(), self._reference.read_state()):
+            raise ArfError(f"the final state differs: {difference}")
+
+    def restore(self, checkpoint: Checkpoint) -> None:
+        """The scheduler and the history are the caller's to restore, since its options bear on them."""
+        self._loaded = checkpoint.progress
+        self._metrics.restore(self._loaded.tally)
+        self._seconds = self._loaded.seconds
+        for backend in filter(None, (self.backend, self._reference)):
+            backend.write_state(checkpoint.state)
+
+    def checkpoint(self, outputs: Outputs | None = None, caller: Caller | None = None) -> Checkpoint:
+        assert self._history is not None
+        outputs = outputs or Outputs()
+        if self._loaded and not self.new_rows:  # then the earlier run's files are still complete
+            outputs = self._loaded.outputs.model_copy(update={key: new for key, new in outputs if new})
+        progress = Progress(
+            schedule=self._scheduler.record(),
+            tally=self._metrics.tally(),
+            seconds=self._seconds,
+            seen=self._history.records(),
+            outputs=outputs,
+            caller=caller or Caller(labels=self._loaded.caller.labels if self._loaded else None),
+        )
+        nothing = Rows(np.empty((0, len(self._spec.features)), np.uint32), np.empty(0, np.int16))
+        return Checkpoint(self._spec, self.backend.read_state(), self._scheduler.waiting or nothing, progress)
 
     def summary(self) -> dict[str, Any]:
-        warnings, drifts = self._backend.drift_counts()
+        warnings, drifts = self.backend.drift_counts()
         summary = self._metrics.summary() | {
             "drift_warnings": warnings,
             "drifts": drifts,
             "seconds": self._seconds,
         }
-        if isinstance(self._backend, Clocked):
-            summary |= clock_figures(self._backend, self._rows)
+        if self._loaded:
+            summary["since_load"] = {
+                "samples": self.new_rows,
+                "accuracy": self._metrics.accuracy_since(self._loaded.tally),
+                "seconds": self._seconds - self._loaded.seconds,
+            }
+        if isinstance(self.backend, Clocked):
+            summary |= clock_figures(self.backend, self.new_rows)
         return summary
-
-    def _step(self, rows: Rows) -> NDArray[np.uint8]:
-        samples = self._scheduler.schedule(rows)
-        start = self._clock()
-        results = self._backend.process(samples)
-        self._seconds += self._clock() - start
-        if self._reference is not None:
-            _compare_results(results, self._reference.process(samples), self._rows)
-        self._metrics.add(rows.labels, results.classes, samples)
-        self._rows += len(rows.labels)
-        return results.classes
 
 
 def _compare_results(actual: Results, expected: Results, first_row: int) -> None:

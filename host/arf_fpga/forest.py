@@ -1,33 +1,49 @@
 """The forest as Python users see it: their own values in, their own labels out."""
 
 from collections.abc import Sequence
-from typing import Any
+from math import isfinite
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from arf_fpga.backends import open_backend
+from arf_fpga.checkpoint import Checkpoint, require_replaceable, require_same_forest
+from arf_fpga.checkpoint.manifest import Caller, LabelValue
 from arf_fpga.data.cells import cleaned, to_number, to_text, to_truth
 from arf_fpga.data.memory import MemoryTable, as_column, cells_of, columns_of, default_names
 from arf_fpga.encoding import UNLABELLED, Encoder
+from arf_fpga.evaluation import Evaluation
+from arf_fpga.history import History
 from arf_fpga.scheduling import MOST_OUTSTANDING_LABELS, Scheduler
 from arf_hdl.errors import ArfError
 from arf_hdl.samples import Mode, Results, Samples
-from arf_hdl.spec import Spec
+from arf_hdl.spec import Spec, configure
 
 _PREDICT, _LEARN = int(Mode.PREDICT), int(Mode.LEARN)  # combining flags is slow beside combining integers
+_INPUT_NAME = "test_then_train"  # what `run` calls the rows that a forest has had from Python
 
 
 class Forest:
-    """An Adaptive Random Forest on the golden model, or on the simulated Verilog with backend="rtl".
+    """An Adaptive Random Forest on the golden model, the simulated Verilog ("rtl") or a board ("serial").
 
     A row is a dict or a series, matched by name, or a sequence in the order of `spec.features`.
     `label_delay` is the number of rows that are predicted between a row and its label.
     With `recency=False`, no leaf predicts its last label in place of its probabilities.
+    `port` and `baud` are those of a board.
     """
 
     def __init__(
-        self, spec: Spec, backend: str = "model", *, label_delay: int = 0, recency: bool = True
+        self,
+        spec: Spec,
+        backend: str = "model",
+        *,
+        label_delay: int = 0,
+        recency: bool = True,
+        port: str | None = None,
+        baud: int | None = None,
     ) -> None:
         if not isinstance(spec, Spec):
             raise ArfError(
@@ -36,10 +52,46 @@ class Forest:
         self.spec = spec
         self._encoder = Encoder(spec)
         self._scheduler = Scheduler(label_delay, recency=recency)
-        self.backend = open_backend(backend, spec)
+        self.backend = open_backend(backend, spec, port=port, baud=baud)
+        self._evaluation = self._evaluate(History(_INPUT_NAME))
         self.classes = _as_values(spec.label.classes)  # until the user's own labels are seen
         self._has_seen_label = False
         self._predictions_since_label = 0
+
+    @classmethod
+    def load(
+        cls,
+        path: str | PathLike[str],
+        backend: str = "model",
+        *,
+        label_delay: int | None = None,
+        recency: bool | None = None,
+        port: str | None = None,
+        baud: int | None = None,
+        **hardware: Any,
+    ) -> Self:
+        """Continue a checkpoint on any backend. Further keywords are hardware settings, such as `lanes`."""
+        checkpoint = Checkpoint.load(Path(path))
+        progress, spec = checkpoint.progress, configure(checkpoint.spec, **hardware)
+        require_same_forest(checkpoint.spec, spec, Path(path))
+        scheduler = Scheduler.resumed(
+            checkpoint, label_delay=label_delay, label_fraction=1.0, recency=recency
+        )
+        forest = cls(spec, backend, port=port, baud=baud)
+        forest._scheduler = scheduler
+        forest._evaluation = forest._evaluate(History(_INPUT_NAME, progress.seen))
+        forest._evaluation.restore(checkpoint)
+        if progress.caller.labels is not None:
+            forest.classes, forest._has_seen_label = list(progress.caller.labels), True
+        forest._predictions_since_label = progress.caller.predictions_since_label
+        return forest
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a checkpoint. It may replace an earlier one, but no other file."""
+        require_replaceable(Path(path))
+        labels = list(map(_storable, self.classes, self.spec.label.classes)) if self._has_seen_label else None
+        caller = Caller(labels=labels, predictions_since_label=self._predictions_since_label)
+        self._evaluation.checkpoint(caller=caller).save(Path(path))
 
     def test_then_train(self, X: Any, y: Any) -> NDArray[Any]:
         """Predict each row and then learn it, unless its label is missing. Return the predictions."""
@@ -50,7 +102,7 @@ class Forest:
         blocks = list(self._encoder.read(table))  # all first, so that a bad row leaves the forest as it was
         for value in cleaned(labels.tolist()).values:
             self._adopt_label(value)
-        predictions = [self.backend.process(self._scheduler.schedule(rows)).classes for rows in blocks]
+        predictions = [self._evaluation.step(rows) for rows in blocks]
         self._predictions_since_label = 0
         same_type = len({type(value) for value in self.classes}) == 1
         classes = np.array(self.classes, None if same_type else object)
@@ -74,6 +126,10 @@ class Forest:
         if (index := self._adopt_label(y)) != UNLABELLED:
             self._process(codes, index, _LEARN | self._scheduler.recency)
             self._predictions_since_label = 0
+
+    def _evaluate(self, history: History) -> Evaluation:
+        """Keeps the scores and the place in the stream, so that `run --load` can take over."""
+        return Evaluation(self.spec, self.backend, scheduler=self._scheduler, history=history)
 
     def _predict(self, x: Any) -> Results:
         current = self._predictions_since_label <= MOST_OUTSTANDING_LABELS
@@ -111,6 +167,12 @@ class Forest:
                 self.classes = list(texts) if isinstance(label, str) else self.classes
             self.classes[index] = label
         return index
+
+
+def _storable(label: Any, text: str) -> LabelValue:
+    """The label as JSON can hold it, or else the text of its class."""
+    value = label.item() if isinstance(label, np.generic) else label
+    return value if type(value) in (bool, int, str) or (type(value) is float and isfinite(value)) else text
 
 
 def _as_values(texts: Sequence[str]) -> list[Any]:

@@ -6,14 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from arf_fpga.checkpoint.manifest import Tally
 from arf_fpga.encoding import UNLABELLED
 from arf_hdl.samples import Mode, Samples
+
+_COUNTED_LABELS = 4096  # at a time, since each takes a counter for every class
 
 
 class Metrics:
     def __init__(self, classes: Sequence[str]) -> None:
         self._classes = classes
-        self._rows = 0
+        self.rows = 0
         self._confusion = np.zeros((len(classes), len(classes)), np.int64)  # [label, prediction]
         self._learnt = np.zeros(len(classes), np.int64)
         self._last_learnt = 0
@@ -21,7 +24,7 @@ class Metrics:
 
     def add(self, labels: NDArray[np.int16], predictions: NDArray[np.uint8], samples: Samples) -> None:
         """Score the next rows, which `samples` predicted."""
-        self._rows += len(labels)
+        self.rows += len(labels)
         scored = labels != UNLABELLED
         np.add.at(self._confusion, (labels[scored], predictions[scored]), 1)
 
@@ -30,10 +33,39 @@ class Metrics:
         learnt_before = (np.cumsum(learns) - learns)[(samples.modes & Mode.PREDICT) != 0]
         # Entry n of each is as things stood after n of these labels.
         last = np.concatenate([[self._last_learnt], learnt])
-        counts = np.vstack([self._learnt, learnt[:, None] == np.arange(len(self._classes))]).cumsum(axis=0)
+        commonest = self._count(learnt)
         self._no_change_hits += int((last[learnt_before] == labels).sum())
-        self._majority_hits += int((counts.argmax(axis=1)[learnt_before] == labels).sum())
-        self._last_learnt, self._learnt = int(last[-1]), counts[-1]
+        self._majority_hits += int((commonest[learnt_before] == labels).sum())
+        self._last_learnt = int(last[-1])
+
+    def _count(self, learnt: NDArray[np.uint8]) -> NDArray[np.intp]:
+        """The commonest class before these labels, and after each."""
+        commonest = [self._learnt.argmax(axis=0, keepdims=True)]
+        for start in range(0, len(learnt), _COUNTED_LABELS):
+            one_hot = learnt[start : start + _COUNTED_LABELS, None] == np.arange(len(self._classes))
+            counts = self._learnt + one_hot.cumsum(axis=0)
+            commonest.append(counts.argmax(axis=1))
+            self._learnt = counts[-1]
+        return np.concatenate(commonest)
+
+    def tally(self) -> Tally:
+        return Tally(
+            rows=self.rows,
+            confusion=self._confusion.tolist(),
+            learnt=self._learnt.tolist(),
+            last_learnt=self._last_learnt,
+            no_change_hits=self._no_change_hits,
+            majority_hits=self._majority_hits,
+        )
+
+    def restore(self, tally: Tally) -> None:
+        self.rows, self._confusion = tally.rows, np.array(tally.confusion, np.int64)
+        self._learnt, self._last_learnt = np.array(tally.learnt, np.int64), tally.last_learnt
+        self._no_change_hits, self._majority_hits = tally.no_change_hits, tally.majority_hits
+
+    def accuracy_since(self, earlier: Tally) -> float | None:
+        confusion = self._confusion - earlier.confusion
+        return ratio(int(confusion.trace()), int(confusion.sum()))
 
     def summary(self) -> dict[str, Any]:
         """A figure that is undefined, such as the recall of a class that never came, is None."""
@@ -42,7 +74,7 @@ class Metrics:
         chance_hits = float(actual.astype(np.float64) @ predicted) / max(scored, 1)
         recalls = map(ratio, self._confusion.diagonal().tolist(), actual.tolist())
         return {
-            "samples": self._rows,
+            "samples": self.rows,
             "scored": scored,
             "accuracy": ratio(hits, scored),
             "kappa": ratio(hits - chance_hits, scored - chance_hits),

@@ -59,6 +59,8 @@ def print_figures(result: Mapping[str, Any], as_json: bool) -> None:
         print_json(result)
         return
     figures = [(title, form, result[key]) for key, (title, form) in _FIGURES.items() if key in result]
+    for key, value in result.get("since_load", {}).items():
+        figures.append((f"{_FIGURES[key][0]} since --load", _FIGURES[key][1], value))
     for key, (form, titles) in _GROUPS.items():
         figures += [(titles[name], form, value) for name, value in result.get(key, {}).items()]
     figures += [

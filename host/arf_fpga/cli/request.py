@@ -4,10 +4,12 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from arf_fpga.checkpoint import Checkpoint, require_same_forest
 from arf_fpga.data.opening import is_binary_by_default, open_source
 from arf_fpga.data.source import Source
 from arf_fpga.encoding import Encoder, Rows
@@ -33,6 +35,11 @@ class Request:
     lanes: int | None
     seed: int | None
     assignments: dict[str, Any]
+    load: Path | None = None
+
+    @cached_property
+    def checkpoint(self) -> Checkpoint | None:
+        return None if self.load is None else Checkpoint.load(self.load)
 
     @contextmanager
     def open(self, *, all_rows: bool = False) -> Iterator[tuple[Spec, Source]]:
@@ -40,7 +47,11 @@ class Request:
         if self.data is None:
             raise ArfError("DATA is missing: name a file, - for standard input, or a built-in stream")
         saved = None if self.spec_file is None else Spec.load(self.spec_file)
+        if saved is None and self.checkpoint:
+            saved = self.checkpoint.spec
         learner, hardware = choose_settings(saved, self.preset, self._settings())
+        if saved and self.checkpoint and self.load:
+            require_same_forest(self.checkpoint.spec, saved.with_settings(learner, hardware), self.load)
         with open_source(
             self.data,
             seed=learner.seed,
@@ -107,5 +118,7 @@ class Request:
             ),
         }
         for option, agrees in agreements.items():
+            if not agrees and self.load:
+                raise ArfError(f"{option} differs from {self.load}, whose columns are fixed; leave it out")
             if not agrees:
                 raise ArfError(f"{option} differs from {self.spec_file}; edit that file, or leave out --spec")

@@ -1,0 +1,102 @@
+"""A CSV file of results by row, which a resumed run takes up where its checkpoint left it."""
+
+import csv
+import gzip
+import os
+import zlib
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from hashlib import sha256
+from io import StringIO
+from pathlib import Path
+from typing import Any, Self
+
+from arf_fpga.checkpoint.manifest import Mark
+from arf_fpga.data.text_file import open_text
+from arf_hdl.errors import ArfError
+
+_PIECE_BYTES = 1 << 20
+
+
+class OutputFile:
+    """Compressed if the name ends in .gz. Nothing that it held is lost before `begin`."""
+
+    def __init__(self, path: Path, header: Sequence[str]) -> None:
+        self._path, self._header = path, header
+        self._compressed = path.suffix.lower() == ".gz"
+        self._pending = bytearray()
+        self._size, self._digest = 0, sha256()
+
+    @property
+    def is_continued(self) -> bool:
+        return self._size > 0
+
+    def resume(self, mark: Mark | None, row: int) -> None:
+        """Keep the file up to `mark`, or refuse it if it holds what a run from `row` on would not replace."""
+        if not self._path.is_file() or not self._path.stat().st_size:
+            return
+        if mark is not None and self._adopt(mark):
+            return
+        if not self._starts_at(row):
+            raise ArfError(
+                f"{self._path} is not the file that the checkpoint's run was writing, or has changed; "
+                f"name another file for the rows from {row:,} on"
+            )
+
+    def __enter__(self) -> Self:
+        self._file = self._path.open("ab")
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        with self._file:
+            self._drain()
+
+    def begin(self) -> None:
+        if self._path.is_file():  # and so no pipe or terminal
+            self._file.truncate(self._size)
+        if not self.is_continued:
+            self.write([self._header])
+
+    def write(self, lines: Iterable[Iterable[Any]]) -> None:
+        text = StringIO()
+        csv.writer(text, lineterminator="\n").writerows(lines)
+        self._pending += text.getvalue().encode()
+        if not self._compressed or len(self._pending) >= _PIECE_BYTES:
+            self._drain()
+
+    def mark(self) -> Mark:
+        """Put all on the disk first, so that no checkpoint is ever ahead of the file."""
+        self._drain()
+        self._file.flush()
+        if self._path.is_file():
+            os.fsync(self._file.fileno())
+        return Mark(size=self._size, sha256=self._digest.hexdigest())
+
+    def _drain(self) -> None:
+        if not self._pending:
+            return
+        # Each piece is a whole gzip member, so that the file can be cut after any of them.
+        content = gzip.compress(self._pending, mtime=0) if self._compressed else bytes(self._pending)
+        self._pending.clear()
+        self._file.write(content)
+        self._digest.update(content)
+        self._size += len(content)
+
+    def _adopt(self, mark: Mark) -> bool:
+        digest, left = sha256(), mark.size
+        with self._path.open("rb") as file:
+            while piece := file.read(min(left, _PIECE_BYTES)):
+                digest.update(piece)
+                left -= len(piece)
+        if matches := digest.hexdigest() == mark.sha256:
+            self._size, self._digest = mark.size, digest
+        return matches
+
+    def _starts_at(self, row: int) -> bool:
+        """As after an earlier attempt to continue the same checkpoint."""
+        header = ",".join(self._header) + "\n"
+        expected = f"{header}{row},"
+        with suppress(UnicodeError, EOFError, zlib.error, gzip.BadGzipFile):
+            with open_text(self._path, "r", encoding="utf-8") as file:
+                return file.read(len(expected)) in (header, expected)
+        return False

@@ -1,0 +1,67 @@
+"""The files of predictions and of windows that a run writes."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arf_fpga.backends import Backend
+from arf_fpga.checkpoint.manifest import Outputs, Progress
+from arf_fpga.output_file import OutputFile
+from arf_fpga.predictions import PredictionWriter
+from arf_fpga.windows import WindowWriter
+from arf_hdl.spec import Spec
+
+
+class Recording:
+    """Both files are vetted, and then opened, before `begin` changes either."""
+
+    def __init__(self, predictions: Path | None, windows: Path | None, loaded: Progress | None) -> None:
+        self._first_row = loaded.tally.rows if loaded else 0
+        self._earlier = loaded.outputs if loaded else Outputs()
+        self._predictions_file = OutputFile(predictions, PredictionWriter.HEADER) if predictions else None
+        self._windows_file = OutputFile(windows, WindowWriter.HEADER) if windows else None
+        if loaded and self._predictions_file:
+            self._predictions_file.resume(self._earlier.predictions, self._first_row)
+        if loaded and self._windows_file:
+            self._windows_file.resume(self._earlier.windows, self._first_row)
+        self._predictions: PredictionWriter | None = None
+        self._windows: WindowWriter | None = None
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            for file in filter(None, (self._predictions_file, self._windows_file)):
+                stack.enter_context(file)
+            self._open_files = stack.pop_all()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._open_files.close()
+
+    def begin(self, spec: Spec, backend: Backend, window: int) -> None:
+        if file := self._predictions_file:
+            file.begin()
+            self._predictions = PredictionWriter(file, spec.label.classes, self._first_row)
+        if file := self._windows_file:
+            begun = self._earlier.open_window if file.is_continued else None
+            file.begin()
+            self._windows = WindowWriter(file, window, backend, self._first_row, begun)
+
+    def write(self, labels: NDArray[np.int16], predictions: NDArray[np.uint8]) -> None:
+        for writer in (self._predictions, self._windows):
+            if writer:
+                writer.write(labels, predictions)
+
+    def marks(self) -> Outputs:
+        return Outputs(
+            predictions=self._predictions.file.mark() if self._predictions else None,
+            windows=self._windows.file.mark() if self._windows else None,
+            open_window=self._windows.open_window() if self._windows else None,
+        )
+
+    def end(self) -> None:
+        """Call it after the last `marks`, so that a resumed run replaces the line of a short last window."""
+        if self._windows:
+            self._windows.end_window()

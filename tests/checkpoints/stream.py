@@ -1,0 +1,61 @@
+"""A drifting stream with every kind of feature, and the command line to run it.
+
+format_1.ckpt has seen its first rows, so they must stay as they are.
+"""
+
+import json
+from pathlib import Path
+
+from click.testing import CliRunner
+
+from arf_fpga.checkpoint import Checkpoint
+from arf_fpga.cli import main
+
+ROWS = 3000
+HEADER = "size,adc,town,flag,grade\n"
+SMALL = "--integer adc=s8 --trees 3 --set depth=4 --set slots=4"
+
+
+def line(row):
+    size, adc, town, flag = row * 37 % 101 / 4, row * 29 % 97 - 48, row * 7 % 41, row * 11 % 13 > 6
+    grade = (size > 12) + (adc > 10) if row < 1800 else 2 * (size <= 12)
+    return f"{size},{adc},town{town},{flag},{'' if row % 50 == 49 else ('low', 'mid', 'high')[grade]}\n"
+
+
+def write_rows(name, start=0, stop=ROWS):
+    Path(name).write_text(HEADER + "".join(map(line, range(start, stop))))
+
+
+def invoke(command, stdin=None):
+    return CliRunner().invoke(main, command, input=stdin, catch_exceptions=False)
+
+
+def run(arguments, stdin=None):
+    """The figures of a run that must succeed, and its notes."""
+    result = invoke(f"run {arguments} --json", stdin)
+    assert result.exit_code == 0, result.stderr
+    return json.loads(result.stdout), result.stderr
+
+
+def outcome(figures, checkpoint):
+    """All that must not depend on where a run was broken, or on its backend."""
+    keys = ["samples", "scored", "accuracy", "kappa", "kappa_temporal", "no_change", "majority", "recall"]
+    saved = Checkpoint.load(Path(checkpoint))
+    return {key: figures[key] for key in (*keys, "drift_warnings", "drifts")} | {
+        "state": saved.state.tobytes(),
+        "waiting": [array.tolist() for array in saved.waiting],
+    }
+
+
+def folder_contents():
+    return {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
+
+
+def refusal(arguments):
+    """The message of a run that must fail briefly and change nothing."""
+    before = folder_contents()
+    result = invoke(f"run {arguments}")
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert len(result.stderr[result.stderr.index("Error: ") :].splitlines()) <= 2
+    assert folder_contents() == before
+    return result.stderr
