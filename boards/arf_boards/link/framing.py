@@ -26,9 +26,14 @@ class Deframer(wiring.Component):
     At the frame's end, `intact` says whether the CRC matched.
     """
 
-    line: In(stream.Signature(8, always_ready=True))
-    symbols: Out(stream.Signature(SYMBOL, always_ready=True))
-    intact: Out(1)
+    def __init__(self) -> None:
+        super().__init__(
+            {
+                "line": In(stream.Signature(8, always_ready=True)),
+                "symbols": Out(stream.Signature(SYMBOL, always_ready=True)),
+                "intact": Out(1),
+            }
+        )
 
     def elaborate(self, platform: Any) -> Module:
         m, line, symbol = Module(), self.line, self.symbols.payload
@@ -48,8 +53,8 @@ class Deframer(wiring.Component):
 class Framer(wiring.Component):
     """Escapes each byte, and turns each end into the CRC and a flag. It takes four clocks a byte, or more."""
 
-    symbols: In(stream.Signature(SYMBOL))
-    line: Out(stream.Signature(8))
+    def __init__(self) -> None:
+        super().__init__({"symbols": In(stream.Signature(SYMBOL)), "line": Out(stream.Signature(8))})
 
     def elaborate(self, platform: Any) -> Module:
         m, line = Module(), self.line

@@ -32,16 +32,18 @@ class Receiver(wiring.Component):
     of this session failed its CRC.
     """
 
-    symbols: In(stream.Signature(SYMBOL, always_ready=True))
-    intact: In(1)
-    requests: Out(stream.Signature(8))
-    control: Out(CONTROL)
-    opened: Out(1)
-    damaged: Out(1)
-
     def __init__(self, buffer_bytes: int) -> None:
         self._buffer_bytes = buffer_bytes
-        super().__init__()
+        super().__init__(
+            {
+                "symbols": In(stream.Signature(SYMBOL, always_ready=True)),
+                "intact": In(1),
+                "requests": Out(stream.Signature(8)),
+                "control": Out(CONTROL),
+                "opened": Out(1),
+                "damaged": Out(1),
+            }
+        )
 
     def elaborate(self, platform: Any) -> Module:
         m, control, symbol = Module(), self.control, self.symbols.payload

@@ -25,13 +25,15 @@ class Sender(wiring.Component):
     never asks for more than that beyond what it has.
     """
 
-    replies: In(stream.Signature(8, always_ready=True))
-    control: In(CONTROL)
-    symbols: Out(stream.Signature(SYMBOL))
-
     def __init__(self, identity: Identity) -> None:
         self._identity = identity
-        super().__init__()
+        super().__init__(
+            {
+                "replies": In(stream.Signature(8, always_ready=True)),
+                "control": In(CONTROL),
+                "symbols": Out(stream.Signature(SYMBOL)),
+            }
+        )
 
     def elaborate(self, platform: Any) -> Module:
         m, control, symbols = Module(), self.control, self.symbols

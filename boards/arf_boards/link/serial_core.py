@@ -37,10 +37,6 @@ class SerialCore(wiring.Component):
     line full, it must cover the round trip through the USB bridge. `core` stands in for `ForestCore(spec)`.
     """
 
-    rx: In(1, init=1)
-    tx: Out(1, init=1)
-    status: Out(STATUS)
-
     def __init__(
         self,
         spec: Spec,
@@ -53,7 +49,7 @@ class SerialCore(wiring.Component):
         self._rate = BitRate(clock_hz, baud)
         self._core = ForestCore(spec) if core is None else core
         self.identity = Identity.of(spec, Items(self._core.geometry).buffer_bytes(buffer_bytes))
-        super().__init__()
+        super().__init__({"rx": In(1, init=1), "tx": Out(1, init=1), "status": Out(STATUS)})
 
     def elaborate(self, platform: Any) -> Module:
         m, core = Module(), self._core

@@ -46,13 +46,11 @@ class UartReceiver(wiring.Component):
     A byte without its stop bit is passed on like any other, for the frame's CRC to refuse.
     """
 
-    rx: In(1, init=1)
-    received: Out(stream.Signature(8, always_ready=True))
-    active: Out(1)
-
     def __init__(self, rate: BitRate) -> None:
         self._rate = rate
-        super().__init__()
+        super().__init__(
+            {"rx": In(1, init=1), "received": Out(stream.Signature(8, always_ready=True)), "active": Out(1)}
+        )
 
     def elaborate(self, platform: Any) -> Module:
         m, rate = Module(), self._rate
@@ -79,13 +77,9 @@ class UartReceiver(wiring.Component):
 class UartTransmitter(wiring.Component):
     """Takes the next byte during the last one's stop bit, so that they follow without a gap."""
 
-    to_send: In(stream.Signature(8))
-    tx: Out(1, init=1)
-    active: Out(1)
-
     def __init__(self, rate: BitRate) -> None:
         self._rate = rate
-        super().__init__()
+        super().__init__({"to_send": In(stream.Signature(8)), "tx": Out(1, init=1), "active": Out(1)})
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
