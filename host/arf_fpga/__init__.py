@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from arf_fpga.forest import Forest
     from arf_fpga.inference import infer_spec
-    from arf_hdl.errors import ArfError
+    from arf_hdl.errors import ArfError, BoardReset
     from arf_hdl.spec import Spec
 
-__all__ = ["ArfError", "Forest", "Spec", "infer_spec"]
+__all__ = ["ArfError", "BoardReset", "Forest", "Spec", "infer_spec"]
 
 _HOMES = {
     "ArfError": "arf_hdl.errors",
+    "BoardReset": "arf_hdl.errors",
     "Forest": "arf_fpga.forest",
     "Spec": "arf_hdl.spec",
     "infer_spec": "arf_fpga.inference",

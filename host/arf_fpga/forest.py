@@ -1,10 +1,11 @@
 """The forest as Python users see it: their own values in, their own labels out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from math import isfinite
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +19,11 @@ from arf_fpga.encoding import UNLABELLED, Encoder
 from arf_fpga.evaluation import Evaluation
 from arf_fpga.history import History
 from arf_fpga.scheduling import MOST_OUTSTANDING_LABELS, Scheduler
-from arf_hdl.errors import ArfError
+from arf_hdl.errors import ArfError, BoardReset
 from arf_hdl.samples import Mode, Results, Samples
 from arf_hdl.spec import Spec, configure
+
+T = TypeVar("T")
 
 _PREDICT, _LEARN = int(Mode.PREDICT), int(Mode.LEARN)  # combining flags is slow beside combining integers
 _INPUT_NAME = "test_then_train"  # what `run` calls the rows that a forest has had from Python
@@ -32,7 +35,7 @@ class Forest:
     A row is a dict or a series, matched by name, or a sequence in the order of `spec.features`.
     `label_delay` is the number of rows that are predicted between a row and its label.
     With `recency=False`, no leaf predicts its last label in place of its probabilities.
-    `port` and `baud` are those of a board.
+    `port` and `baud` are those of a board. After a reset of the board, load the last checkpoint.
     """
 
     def __init__(
@@ -57,6 +60,7 @@ class Forest:
         self.classes = _as_values(spec.label.classes)  # until the user's own labels are seen
         self._has_seen_label = False
         self._predictions_since_label = 0
+        self._loss: str | None = None
 
     @classmethod
     def load(
@@ -91,7 +95,18 @@ class Forest:
         require_replaceable(Path(path))
         labels = list(map(_storable, self.classes, self.spec.label.classes)) if self._has_seen_label else None
         caller = Caller(labels=labels, predictions_since_label=self._predictions_since_label)
-        self._evaluation.checkpoint(caller=caller).save(Path(path))
+        self._unless_lost(self._evaluation.checkpoint, None, caller).save(Path(path))
+
+    def close(self) -> None:
+        """Free a board's port, for another forest or program."""
+        if isinstance(self.backend, AbstractContextManager):
+            self.backend.__exit__(None, None, None)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
 
     def test_then_train(self, X: Any, y: Any) -> NDArray[Any]:
         """Predict each row and then learn it, unless its label is missing. Return the predictions."""
@@ -102,7 +117,7 @@ class Forest:
         blocks = list(self._encoder.read(table))  # all first, so that a bad row leaves the forest as it was
         for value in cleaned(labels.tolist()).values:
             self._adopt_label(value)
-        predictions = [self._evaluation.step(rows) for rows in blocks]
+        predictions = [self._unless_lost(self._evaluation.step, rows) for rows in blocks]
         self._predictions_since_label = 0
         same_type = len({type(value) for value in self.classes}) == 1
         classes = np.array(self.classes, None if same_type else object)
@@ -138,7 +153,19 @@ class Forest:
         return results
 
     def _process(self, codes: NDArray[np.uint32], label: int, mode: int) -> Results:
-        return self.backend.process(Samples(codes, np.array([label], np.uint8), np.array([mode], np.uint8)))
+        samples = Samples(codes, np.array([label], np.uint8), np.array([mode], np.uint8))
+        return self._unless_lost(self.backend.process, samples)
+
+    def _unless_lost(self, call: Callable[..., T], *arguments: Any) -> T:
+        """A reset leaves a fresh forest on the board, which must not pass for this one, or be saved as it."""
+        if self._loss:
+            raise BoardReset(self._loss)
+        try:
+            return call(*arguments)
+        except BoardReset as error:
+            self._loss = str(error)
+            self.close()
+            raise
 
     def _encode(self, x: Any) -> NDArray[np.uint32]:
         row = cells_of(x, self._names_by_position)

@@ -79,4 +79,4 @@ def test_without_a_checkpoint_a_reset_stops_the_run(reset_in_calls):
     reset_in_calls({0})
     stopped = invoke("run data.csv --spec forest.toml --backend serial")
     assert (stopped.exit_code, stopped.stdout) == (1, "")
-    assert "the board was reset\nRun again with --save" in stopped.stderr
+    assert "the board was reset\nWith --save" in stopped.stderr

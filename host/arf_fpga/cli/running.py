@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +47,11 @@ def run_stream(request: Request, options: RunOptions) -> tuple[dict[str, Any], i
             click.echo(f"A fresh forest will replace {options.save}; --load would continue it.", err=True)
         stack.enter_context(recording)
 
-        forest = open_backend(options.backend, spec, port=options.port, baud=options.baud)
+        forest = open_backend(
+            options.backend, spec, port=options.port, baud=options.baud, scores=options.check
+        )
+        if isinstance(forest, AbstractContextManager):
+            stack.enter_context(forest)
         evaluation = Evaluation(
             spec,
             Recovering(forest) if options.save and options.backend == "serial" else forest,
@@ -77,7 +81,7 @@ def _run(steps: Steps, evaluation: Evaluation, recording: Recording) -> int:
         evaluation.compare_states()
         recording.end()
     except BoardReset as error:
-        raise ArfError(f"{error}\nRun again with --save FILE, and the run will outlive a reset.") from None
+        raise ArfError(f"{error}\nWith --save FILE, a run outlives a reset.") from None
     return 0
 
 
