@@ -4,7 +4,10 @@ import math
 import os
 
 from arf_boards.link import DEFAULT_BAUD, DEFAULT_BUFFER_BYTES, SERIAL_TOP, STATUS, serial_key, serial_verilog
+from arf_boards.link.protocol import Items
+from arf_boards.link.uart import BitRate
 from arf_hdl.errors import ArfError
+from arf_hdl.geometry import Geometry
 from arf_hdl.spec import Spec
 from arf_hdl.verilog import lane_module
 from arf_sim.verilated.library import MANY_INSTANCES
@@ -39,6 +42,9 @@ class VirtualBoard(Bridge):
             raise ArfError(f"the latency must be zero or more seconds, not {latency}")
         self.spec, self.baud = spec, baud
         clock_hz = _CLOCKS_PER_BIT * baud if clock_hz is None else clock_hz
+        # Refused now, before a compilation is announced.
+        BitRate(clock_hz, baud)
+        buffer_bytes = Items(Geometry(spec)).buffer_bytes(buffer_bytes)
         link = {"clock_hz": clock_hz, "baud": baud, "buffer_bytes": buffer_bytes}
         design = UartDesign(
             serial_key(spec, **link),

@@ -31,3 +31,17 @@ def tiny_stream(rows, seed=0):
     both = Mode.PREDICT | Mode.LEARN
     modes = random.choice([both | Mode.RECENCY, both, Mode.PREDICT, Mode.LEARN], rows, p=[0.7, 0.1, 0.1, 0.1])
     return Samples(codes, labels.astype(np.uint8), modes.astype(np.uint8))
+
+
+def after(count, action):
+    """A filter for either direction of the line that calls `action` once `count` bytes have passed."""
+    passed = 0
+
+    def watch(data):
+        nonlocal passed
+        if passed < count <= passed + len(data):
+            action()
+        passed += len(data)
+        return data
+
+    return watch

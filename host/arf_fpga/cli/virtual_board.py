@@ -18,6 +18,7 @@ from arf_fpga.cli.output import print_json
     type=click.FloatRange(0, 1000, min_open=True),
     help="The clock; default: 8 for each Mbaud. A slower one is quicker to simulate.",
 )
+@click.option("--buffer", metavar="BYTES", type=int, help="The board's buffer each way; default: 8192.")
 @click.option(
     "--latency",
     metavar="MS",
@@ -35,13 +36,19 @@ from arf_fpga.cli.output import print_json
 )
 @shared_options
 def virtual_board(
-    baud: int | None, clock: float | None, latency: float, noise: float, as_json: bool, **options: Any
+    baud: int | None,
+    clock: float | None,
+    buffer: int | None,
+    latency: float,
+    noise: float,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Simulate a board with a forest for DATA, or for --spec, and serve it until Ctrl-C.
 
     It prints a port for `run --backend serial --port`. The signal USR1 presses its reset button.
     """
-    from arf_boards.link import DEFAULT_BAUD
+    from arf_boards.link import DEFAULT_BAUD, DEFAULT_BUFFER_BYTES
     from arf_fpga.cli.request import Request
     from arf_fpga.virtual_board import VirtualBoard
     from arf_sim.bridge import Noise
@@ -50,8 +57,13 @@ def virtual_board(
         raise click.BadParameter("expected a number", param_hint="--clock")
     spec = Request(**options).spec()
     faults = Noise(noise, seed=0), Noise(noise, seed=1)
-    clock_hz = None if clock is None else round(clock * 1e6)
-    with VirtualBoard(spec, clock_hz=clock_hz, baud=baud or DEFAULT_BAUD, latency=latency / 1000) as board:
+    with VirtualBoard(
+        spec,
+        clock_hz=None if clock is None else round(clock * 1e6),
+        baud=baud or DEFAULT_BAUD,
+        buffer_bytes=DEFAULT_BUFFER_BYTES if buffer is None else buffer,
+        latency=latency / 1000,
+    ) as board:
         board.to_board, board.from_board = faults
         signal.signal(signal.SIGUSR1, lambda *_: board.reset())
         for stop in (signal.SIGINT, signal.SIGTERM):

@@ -10,11 +10,10 @@ from arf_boards.link.protocol import ARGUMENT_BITS, BITS_PER_BYTE, NO_SESSION, P
 from arf_fpga.serial_port.commands import Command
 from arf_fpga.serial_port.frames import Frame
 from arf_fpga.serial_port.line import Line, LineLost
+from arf_fpga.serial_port.patience import LEAST_WAIT, MOST_WAIT, Patience
 from arf_fpga.serial_port.transfer import Offsets, Transfer
 from arf_hdl.errors import ArfError, BoardReset
 
-# Seconds of silence before asking again. Asking too soon costs a few bytes, and does no harm.
-_LEAST_PATIENCE, _MOST_PATIENCE = 0.05, 1.0
 _SEARCH_SHARE = 0.3  # of the timeout, since silence at the start is usually a wrong port
 
 
@@ -38,23 +37,22 @@ class Session:
 
     def __init__(self, line: Line, bauds: Sequence[int], timeout: float) -> None:
         self._line, self._timeout = line, timeout
-        self._number, self._patience = NO_SESSION, _LEAST_PATIENCE
+        self._number, self._patience = NO_SESSION, Patience()
         line.open()
         self._find_baud(bauds)
-        self.identity = self._ask(Frame(Kind.IDENTIFY, 0), lambda _: True).identity
+        self.identity = self._identify().identity
         self._transfer = Transfer([], Offsets(), self.identity.buffer_bytes)
         self._timeout += self.identity.buffer_bytes * BITS_PER_BYTE / line.baud
 
     def begin(self) -> None:
         """Resets the forest. The new session's number tells its statuses from those of an earlier one."""
-        self._number = number = 1 + secrets.randbelow(2**ARGUMENT_BITS - 1)
         self._transfer = Transfer([], Offsets(), self.identity.buffer_bytes)
         if not self._line.is_open:
             self._line.open()
-        # A board that has this number already, by chance, must not seem to have answered.
-        if self._ask(Frame(Kind.IDENTIFY, 0), lambda _: True).session == number:
-            return self.begin()
-        status = self._ask(Frame(Kind.OPEN, number), lambda status: status.session == number)
+        taken = {NO_SESSION, self._number, self._identify().session}
+        while self._number in taken:
+            self._number = secrets.randbits(ARGUMENT_BITS)
+        status = self._ask(Frame(Kind.OPEN, self._number), lambda status: status.session == self._number)
         if status.identity != self.identity:
             raise ArfError(f"the board on {self._line.name} now has another bitstream; flash the earlier one")
 
@@ -80,36 +78,31 @@ class Session:
                     raise
 
     def _pump(self) -> None:
-        transfer, line = self._transfer, self._line
-        progressed_at = asked_at = monotonic()
-        wait, heard = self._patience, line.heard
-        lossy = gap = asking = False
+        transfer, line, patience = self._transfer, self._line, self._patience
+        patience.begin(monotonic())
+        heard = line.heard
         while not transfer.done:
             if frames := transfer.frames_to_send():
                 line.send(*frames)
-            now = monotonic()
-            if now - progressed_at > self._timeout:
-                raise ArfError(self._why_stuck(silent=line.heard == heard))
-            if (overdue := now - asked_at > wait) or (gap and not asking):
+            if patience.should_ask(monotonic()):
                 line.send(Frame(Kind.RESEND, transfer.reply_offset))
-                asked_at, asking = now, gap
-                wait = min(2 * wait, _MOST_PATIENCE) if overdue else wait
-
             reached = transfer.reply_offset
             for frame in line.receive():
-                if frame is None or (frame.kind == Kind.REPLIES and not transfer.take_replies(frame)):
-                    gap = lossy = True
-                elif frame.kind == Kind.STATUS:
-                    gap = asking = False
-                    if not transfer.take_status(frame.argument, self._ours(Status.of(frame)).request_offset):
-                        lossy, wait = True, self._patience
+                self._take(frame)
             if transfer.reply_offset > reached:
-                now = monotonic()
-                if not lossy:  # so this pause was the board's own pace, which is slow if it is simulated
-                    wanted = max(2 * (now - progressed_at), 0.9 * self._patience, _LEAST_PATIENCE)
-                    self._patience = min(wanted, _MOST_PATIENCE)
-                progressed_at = asked_at = now
-                wait, heard, lossy = self._patience, line.heard, False
+                patience.note_progress(monotonic())
+                heard = line.heard
+            elif monotonic() - patience.progressed_at > self._timeout:
+                raise ArfError(self._why_stuck(silent=line.heard == heard))
+
+    def _take(self, frame: Frame | None) -> None:
+        transfer, patience = self._transfer, self._patience
+        if frame is None or (frame.kind == Kind.REPLIES and not transfer.take_replies(frame)):
+            patience.note_gap()
+        elif frame.kind == Kind.STATUS:
+            status = self._ours(Status.of(frame))
+            if patience.has_asked:  # or else it is a late answer to an earlier question
+                patience.note_status(not transfer.take_status(frame.argument, status.request_offset))
 
     def _reconnect(self) -> None:
         deadline = monotonic() + self._timeout
@@ -119,8 +112,8 @@ class Session:
             except ArfError as error:
                 if monotonic() > deadline:
                     raise ArfError(f"lost the board: {error}") from None
-                sleep(_LEAST_PATIENCE)
-        self._ours(self._ask(Frame(Kind.IDENTIFY, 0), lambda _: True))
+                sleep(LEAST_WAIT)
+        self._ours(self._identify())
 
     def _ours(self, status: Status) -> Status:
         if status.session == self._number:
@@ -135,7 +128,7 @@ class Session:
             for baud in bauds:
                 if line.try_baud(baud):
                     line.send(Frame(Kind.IDENTIFY, 0))
-                    until = monotonic() + 2 * attempt * _LEAST_PATIENCE
+                    until = monotonic() + 2 * attempt * LEAST_WAIT
                     while monotonic() < until:
                         if any(frame and frame.kind >= Kind.REPLIES for frame in line.receive()):
                             return
@@ -144,12 +137,15 @@ class Session:
                 what = f"what {line.name} sends is no forest's" if line.heard else f"{line.name} is silent"
                 raise ArfError(f"{what} at {rates} baud; check --port and --baud, and flash the board")
 
+    def _identify(self) -> Status:
+        return self._ask(Frame(Kind.IDENTIFY, 0), lambda _: True)
+
     def _ask(self, question: Frame, answers: Callable[[Status], bool]) -> Status:
         line = self._line
-        deadline, wait, heard = monotonic() + self._timeout, _LEAST_PATIENCE, line.heard
+        deadline, wait, heard = monotonic() + self._timeout, LEAST_WAIT, line.heard
         while monotonic() < deadline:
             line.send(question)
-            until, wait = monotonic() + wait, min(2 * wait, _MOST_PATIENCE)
+            until, wait = monotonic() + wait, min(2 * wait, MOST_WAIT)
             while monotonic() < until:
                 for frame in line.receive():
                     if frame and frame.kind == Kind.STATUS and answers(status := Status.of(frame)):

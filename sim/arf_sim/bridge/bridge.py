@@ -45,6 +45,8 @@ class Bridge:
         self._thread = Thread(target=self._serve, name="virtual board", daemon=True)
 
     def __enter__(self) -> Self:
+        while not self._design.run(b"", _MOST_STEP_CYCLES, self._baud).idle:
+            pass  # nobody hears what a board says as it powers up
         self._folder = TemporaryDirectory(prefix="arf-fpga-")
         self.port = str(Path(self._folder.name, "tty"))
         self._terminal = Terminal(Path(self.port))
