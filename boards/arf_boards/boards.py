@@ -20,8 +20,25 @@ class Link:
 
 
 @dataclass(frozen=True)
+class Kit:
+    """What `build` and `flash` need to know of a board with a UART, besides its Amaranth platform."""
+
+    platform: str  # MODULE:CLASS, or FILE.py:CLASS
+    loader: str | None  # openFPGALoader's name for the board
+    baud: int
+    buffer_bytes: int | None = None  # of the link, where its default takes too much RAM
+    reset_button: str | None = None  # a resource, where the platform has no `default_rst`
+    tied_pins: tuple[tuple[str, int], ...] = ()  # RESOURCE or RESOURCE.SIGNAL, and its logical value
+    flash_only: bool = False  # the USB bridge reaches the flash, but not the FPGA's SRAM
+
+    @property
+    def link(self) -> Link:
+        return Link(f"UART at {self.baud / 1e6:g} Mbaud", self.baud / 10)  # with a start and a stop bit
+
+
+@dataclass(frozen=True)
 class Board:
-    """`device` is what the chip has, and `budget` what a forest may use of it."""
+    """`device` is what the chip has, and `budget` what a forest may use of it. `build` needs a `kit`."""
 
     name: str
     chip: str
@@ -29,17 +46,41 @@ class Board:
     device: Resources
     budget: Resources
     link: Link | None
+    clock_mhz: float
+    kit: Kit | None = None
 
 
-def _uart(megabaud: int) -> Link:
-    return Link(f"UART at {megabaud} Mbaud", megabaud * 1e6 / 10)  # with a start and a stop bit
-
-
-def _board(name: str, chip: str, family: str, device: Resources, link: Link) -> Board:
+def _board(name: str, chip: str, family: str, device: Resources, mhz: float, reach: Kit | Link) -> Board:
     budget = Resources(*(math.floor(amount * share) for amount, share in zip(device, CEILINGS, strict=True)))
-    return Board(name, chip, family, device, budget, link)
+    link, kit = (reach.link, reach) if isinstance(reach, Kit) else (reach, None)
+    return Board(name, chip, family, device, budget, link, mhz, kit)
 
 
+_FT231X, _FT2232H = 3_000_000, 12_000_000  # the highest baud rates of the USB bridges
+
+
+def _ulx3s(size: str) -> Kit:
+    # Left to float, these may restart the ESP32, which shares the JTAG pins, or reload the FPGA.
+    tied = (("esp32.gpio0", 1), ("program", 0))
+    platform = f"amaranth_boards.ulx3s:ULX3S_{size}_Platform"
+    return Kit(platform, "ulx3s", _FT231X, reset_button="button_fire", tied_pins=tied)
+
+
+def _ecpix5(size: str) -> Kit:
+    return Kit(f"amaranth_boards.ecpix5:ECPIX5{size}Platform", "ecpix5", _FT2232H)
+
+
+_ARTY = Kit("amaranth_boards.arty_a7:ArtyA7_100Platform", "arty_a7_100t", _FT2232H)
+_ICEBREAKER = Kit(
+    "amaranth_boards.icebreaker:ICEBreakerPlatform",
+    "ice40_generic",
+    _FT2232H // 3,  # six clocks a bit
+    buffer_bytes=512,
+    reset_button="button",
+    flash_only=True,
+)
+
+_ECP5_12 = Resources(lut=12_144, ff=12_144, bram=32, dsp=28)
 _ECP5_25 = Resources(lut=24_288, ff=24_288, bram=56, dsp=28)
 _ECP5_45 = Resources(lut=43_848, ff=43_848, bram=108, dsp=72)
 _ECP5_85 = Resources(lut=83_640, ff=83_640, bram=208, dsp=156)
@@ -52,16 +93,17 @@ _PCIE = Link("PCIe 3.0 x16", 15.75e9)
 BOARDS = {
     board.name: board
     for board in (
-        _board("icebreaker", "iCE40UP5K", "ice40", _UP5K, _uart(12)),
-        _board("ulx3s-25f", "LFE5U-25F", "ecp5", _ECP5_25, _uart(3)),
-        _board("ulx3s-45f", "LFE5U-45F", "ecp5", _ECP5_45, _uart(3)),
-        _board("ulx3s-85f", "LFE5U-85F", "ecp5", _ECP5_85, _uart(3)),
-        _board("ecpix5-45f", "LFE5UM5G-45F", "ecp5", _ECP5_45, _uart(12)),
-        _board("ecpix5-85f", "LFE5UM5G-85F", "ecp5", _ECP5_85, _uart(12)),
-        _board("arty-a7-100", "XC7A100T", "xc7", _ARTIX_100, _uart(12)),
-        _board("alveo-u55c", "XCU55C", "xcup", _THREE_DIES, _PCIE),
-        _board("alveo-u280", "XCU280", "xcup", _THREE_DIES, _PCIE),
-        _board("alveo-u250", "XCU250", "xcup", _FOUR_DIES, _PCIE),
+        _board("icebreaker", "iCE40UP5K", "ice40", _UP5K, 24, _ICEBREAKER),
+        _board("ulx3s-12f", "LFE5U-12F", "ecp5", _ECP5_12, 81.25, _ulx3s("12F")),
+        _board("ulx3s-25f", "LFE5U-25F", "ecp5", _ECP5_25, 81.25, _ulx3s("25F")),
+        _board("ulx3s-45f", "LFE5U-45F", "ecp5", _ECP5_45, 81.25, _ulx3s("45F")),
+        _board("ulx3s-85f", "LFE5U-85F", "ecp5", _ECP5_85, 81.25, _ulx3s("85F")),
+        _board("ecpix5-45f", "LFE5UM5G-45F", "ecp5", _ECP5_45, 90, _ecpix5("45")),
+        _board("ecpix5-85f", "LFE5UM5G-85F", "ecp5", _ECP5_85, 90, _ecpix5("85")),
+        _board("arty-a7-100", "XC7A100T", "xc7", _ARTIX_100, 100, _ARTY),
+        _board("alveo-u55c", "XCU55C", "xcup", _THREE_DIES, 200, _PCIE),
+        _board("alveo-u280", "XCU280", "xcup", _THREE_DIES, 200, _PCIE),
+        _board("alveo-u250", "XCU250", "xcup", _FOUR_DIES, 200, _PCIE),
     )
 }
 
@@ -78,7 +120,8 @@ def choose_board(
     if name is None and (family or budget):
         family = family or BOARDS[DEFAULT_BOARD].family
         limits = Resources(*[math.inf] * len(TITLES))._replace(**budget)
-        return Board("your budget" if budget else family, family, family, limits, limits, link=None)
+        title = "your budget" if budget else family
+        return Board(title, family, family, limits, limits, None, FAMILIES[family].clock_mhz)
     if (board := BOARDS.get(name or DEFAULT_BOARD)) is None:
         raise ArfError(f"there is no board {name!r}; choose from {', '.join(BOARDS)}")
     if family not in (None, board.family):

@@ -1,0 +1,71 @@
+"""What nextpnr says of a design: its area, its clock and its slowest path."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from arf_boards.resources import TITLES
+from arf_hdl.errors import ArfError
+
+# An iCE40's flip-flops are part of its logic cells.
+_SITES = {
+    "ecp5": {"TRELLIS_COMB": "lut", "TRELLIS_FF": "ff", "DP16KD": "bram", "MULT18X18D": "dsp"},
+    "ice40": {"ICESTORM_LC": "lut", "ICESTORM_RAM": "bram", "ICESTORM_DSP": "dsp"},
+}
+_SITE_TITLES = {site: TITLES[kind] for sites in _SITES.values() for site, kind in sites.items()}
+_SITE_TITLES["ICESTORM_LC"] = "logic cells"
+_UTILISATION = re.compile(r"^Info:\s+(\w+):\s+(\d+)/\s*(\d+)\s+\d+%$", re.MULTILINE)
+# Yosys names a cell after a signal near it, and then after each cell on the way there. Of a signal
+# that has no name, the module is left.
+_CELL_SUFFIX = re.compile(r"(_(TRELLIS|SB|LUT4|CCU2C|PFUMX|L6MUX21|DP16KD|MULT18X18D)|\.?\$|\._\d+_).*")
+
+
+@dataclass(frozen=True)
+class RoutingReport:
+    """`used` and `available` are by the names of `Resources`."""
+
+    fmax_mhz: float
+    used: dict[str, int]
+    available: dict[str, int]
+    slowest_path: tuple[str, str]
+
+    @classmethod
+    def load(cls, path: Path, family: str) -> Self:
+        report = json.loads(path.read_text(encoding="utf-8"))
+        clock = min(report["fmax"], key=lambda name: report["fmax"][name]["achieved"])
+        sites = {kind: report["utilization"][site] for site, kind in _SITES[family].items()}
+        steps = next(
+            path["path"]
+            for path in report["critical_paths"]
+            if path["from"] == path["to"] == f"posedge {clock}"
+        )
+        return cls(
+            fmax_mhz=report["fmax"][clock]["achieved"],
+            used={kind: site["used"] for kind, site in sites.items()},
+            available={kind: site["available"] for kind, site in sites.items()},
+            slowest_path=_ends(steps),
+        )
+
+    def meets(self, clock_mhz: float) -> bool:
+        return self.fmax_mhz >= clock_mhz
+
+
+def require_room(log: Path, board: str) -> None:
+    """Explains a failure that is due to the design's size. nextpnr writes no report then."""
+    lacking = [
+        f"{int(used):,} {_SITE_TITLES.get(site, site)} where there are {int(available):,}"
+        for site, used, available in _UTILISATION.findall(log.read_text(encoding="utf-8"))
+        if int(used) > int(available)
+    ]
+    if lacking:
+        raise ArfError(
+            f"the forest does not fit {board}: it needs {', and '.join(lacking)}.\n"
+            f"Choose fewer trees, leaves, slots or tests, or a larger board. See {log}"
+        ) from None
+
+
+def _ends(steps: list[dict[str, Any]]) -> tuple[str, str]:
+    first = next(step["net"] for step in steps if "net" in step)
+    return _CELL_SUFFIX.sub("", first), _CELL_SUFFIX.sub("", steps[-1]["to"]["cell"])

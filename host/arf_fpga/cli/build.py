@@ -1,0 +1,96 @@
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from arf_boards.boards import DEFAULT_BOARD, choose_board
+from arf_boards.resources import TITLES
+from arf_fpga.cli.options import shared_options
+from arf_fpga.cli.output import print_json, print_table
+
+if TYPE_CHECKING:
+    from arf_boards.build_folder import Product
+
+
+@click.command()
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(file_okay=False, path_type=Path),
+    required=True,
+    help="The folder to write to.",
+)
+@click.option("--board", metavar="NAME", help=f"The board to build for; default: {DEFAULT_BOARD}.")
+@click.option(
+    "--platform", metavar="FILE.py:CLASS", help="Your own Amaranth platform; MODULE:CLASS names one too."
+)
+@click.option("--clock", metavar="MHZ", type=float, help="The forest's clock; default: the board's.")
+@click.option(
+    "--baud", metavar="N", type=click.IntRange(min=1), help="The UART's rate; default: the board's."
+)
+@click.option(
+    "--placement-seed",
+    metavar="N",
+    type=click.IntRange(1, 2**31 - 1),
+    default=1,
+    help="Another placement may meet a clock that one just misses.",
+)
+@shared_options
+def build(
+    output: Path,
+    board: str | None,
+    platform: str | None,
+    clock: float | None,
+    baud: int | None,
+    placement_seed: int,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Build a board's bitstream, or its Vivado project, for DATA or for --spec."""
+    from arf_boards import building
+    from arf_boards.build_folder import BuildFolder
+    from arf_boards.platforms import board_of_platform
+    from arf_boards.target import Target
+    from arf_fpga.cli.request import Request
+
+    folder = BuildFolder(output)
+    folder.withdraw()  # first, since even a misspelt DATA must not leave the last forest to `flash`
+    if board and platform:
+        raise click.UsageError("--platform takes the place of --board; give one of them")
+    target = Target.of(board_of_platform(platform) if platform else choose_board(board), clock, baud)
+    request = Request(**options)
+    spec = request.spec()
+    if not building.holds_spec(output / building.SPEC_NAME, spec):
+        request.protect_inputs(output / building.SPEC_NAME)
+    product = building.build(spec, target, folder, placement_seed)
+    if as_json:
+        print_json(_figures(product, output))
+    else:
+        print_table(_rows(product, output))
+
+
+def _figures(product: "Product", folder: Path) -> dict[str, Any]:
+    return {
+        "board": product.board,
+        "bitstream": None if product.command else str(folder / product.bitstream),
+        "spec": str(folder / product.spec),
+        "command": product.command,
+        "clock_mhz": product.clock_mhz,
+        "fmax_mhz": product.fmax_mhz,
+        "baud": product.baud,
+        **{kind: product.used.get(kind) for kind in ("lut", "ff", "bram", "dsp")},
+    }
+
+
+def _rows(product: "Product", folder: Path) -> list[tuple[str, str]]:
+    rows = [("board", product.board), ("clock", f"{product.clock_mhz:.2f} MHz")]
+    if product.fmax_mhz:
+        rows.append(("fastest clock", f"{product.fmax_mhz:.2f} MHz"))
+    for kind, used in product.used.items():
+        rows.append((TITLES[kind], f"{used:,} of {product.available[kind]:,}"))
+    rows += [("UART", f"{product.baud:,} baud"), ("specification", str(folder / product.spec))]
+    if product.command:
+        return [*rows, ("Vivado project", str(folder)), ("next, in that folder", product.command)]
+    flash = ["arf-fpga", "flash", str(folder), *["--persistent"] * product.flash_only]
+    return [*rows, ("bitstream", str(folder / product.bitstream)), ("next", shlex.join(flash))]

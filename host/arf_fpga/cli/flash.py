@@ -1,0 +1,35 @@
+import shlex
+from pathlib import Path
+
+import click
+
+from arf_fpga.cli.options import json_option
+from arf_fpga.cli.output import print_json
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("extra", metavar="[-- LOADER_OPTIONS]", nargs=-1)
+@click.option("--persistent", is_flag=True, help="Write the board's flash, which outlasts a power cut.")
+@click.option("--dry-run", is_flag=True, help="Print the command, and do not run it.")
+@click.option("--loader", metavar="NAME", help="openFPGALoader's name for the board, such as ecpix5_r03.")
+@json_option
+def flash(
+    folder: Path, extra: tuple[str, ...], persistent: bool, dry_run: bool, loader: str | None, as_json: bool
+) -> None:
+    """Program a board with the bitstream that `build` left in DIR, through openFPGALoader."""
+    from arf_boards.build_folder import BuildFolder
+    from arf_boards.flashing import flash_command, run_loader
+
+    built = BuildFolder(folder)
+    command = flash_command(built, persistent=persistent, loader=loader, extra=extra)
+    if not dry_run:
+        run_loader(command)
+    if as_json:
+        print_json({"command": command, "programmed": not dry_run})
+    elif dry_run:
+        click.echo(shlex.join(command))
+    else:
+        product = built.product()
+        options = shlex.join(["--spec", str(folder / product.spec), "--baud", str(product.baud)])
+        click.echo(f"next: arf-fpga run DATA --backend serial --port PORT {options}")
