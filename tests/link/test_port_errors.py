@@ -10,6 +10,7 @@ import pytest
 import serial
 
 from arf_fpga.backends import open_backend
+from arf_fpga.serial_port.line import Line
 from arf_hdl.errors import ArfError
 from arf_sim.bridge import Noise
 from arf_sim.bridge.terminal import Terminal
@@ -70,6 +71,21 @@ def test_a_silent_port_and_one_that_echoes(tmp_path):
 
 def test_a_wrong_rate_is_named_and_does_no_harm(board):
     assert "at 2,000,000 baud; check --port and --baud" in refusal(port=board.port, baud=2_000_000, timeout=1)
+    with open_backend("serial", SPEC, port=board.port, timeout=120) as forest:
+        assert forest.drift_counts() == (0, 0)
+
+
+def test_an_answer_that_comes_at_the_next_rate_does_not_choose_that_rate(board, monkeypatch):
+    receive, held = Line.receive, []
+
+    def late(line):
+        held.extend(receive(line))
+        if line.baud == board.baud or not any(held):
+            return []
+        monkeypatch.undo()
+        return held
+
+    monkeypatch.setattr(Line, "receive", late)
     with open_backend("serial", SPEC, port=board.port, timeout=120) as forest:
         assert forest.drift_counts() == (0, 0)
 

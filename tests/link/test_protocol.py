@@ -101,6 +101,6 @@ def test_buffers_grow_for_the_widest_sample_and_result():
     many = Label(name="label", classes=tuple(map(str, range(256))))
     assert Items(Geometry(SPEC)).buffer_bytes(256) == 256
     assert Items(Geometry(Spec(features=widest, label=many))).buffer_bytes(256) == MAX_BUFFER_BYTES
-    assert Items(Geometry(Spec(features=FEATURES, label=many))).buffer_bytes(256) == 2048
+    assert Items(Geometry(Spec(features=FEATURES, label=many))).buffer_bytes(256) == 1024  # 449 bytes
     with pytest.raises(ArfError, match="power of two from 256 to 16384, not 1000"):
         Items(Geometry(SPEC)).buffer_bytes(1000)

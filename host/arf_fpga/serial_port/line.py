@@ -62,7 +62,8 @@ class Line:
 
     def try_baud(self, baud: int) -> bool:
         """Changes the rate, and says whether the port took it."""
-        before, self._reader = self.baud, FrameReader()
+        if (before := self.baud) == baud:
+            return True
         with self._watching():
             try:
                 self._port.baudrate = baud

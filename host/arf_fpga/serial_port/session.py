@@ -1,8 +1,7 @@
 """A session with a board, in which each command runs exactly once whatever the line does."""
 
 import secrets
-from collections.abc import Callable, Sequence
-from itertools import count
+from collections.abc import Callable, Iterator, Sequence
 from time import monotonic, sleep
 from typing import NamedTuple, Self
 
@@ -15,6 +14,7 @@ from arf_fpga.serial_port.transfer import Offsets, Transfer
 from arf_hdl.errors import ArfError, BoardReset
 
 _SEARCH_SHARE = 0.3  # of the timeout, since silence at the start is usually a wrong port
+_IDENTIFY = Frame(Kind.IDENTIFY, 0)
 
 
 class Status(NamedTuple):
@@ -36,10 +36,10 @@ class Session:
     """
 
     def __init__(self, line: Line, bauds: Sequence[int], timeout: float) -> None:
-        self._line, self._timeout = line, timeout
+        self._line, self._bauds, self._timeout = line, list(bauds), timeout
         self._number, self._patience = NO_SESSION, Patience()
         line.open()
-        self._find_baud(bauds)
+        self._find_board()
         self.identity = self._identify().identity
         self._transfer = Transfer([], Offsets(), self.identity.buffer_bytes)
         self._timeout += self.identity.buffer_bytes * BITS_PER_BYTE / line.baud
@@ -50,9 +50,15 @@ class Session:
         if not self._line.is_open:
             self._line.open()
         taken = {NO_SESSION, self._number, self._identify().session}
-        while self._number in taken:
-            self._number = secrets.randbits(ARGUMENT_BITS)
-        status = self._ask(Frame(Kind.OPEN, self._number), lambda status: status.session == self._number)
+        # An answer may come after the rate has changed, so its number says which rate got through.
+        bauds: dict[int, int] = {}
+        while len(bauds) < len(self._bauds):
+            if (number := secrets.randbits(ARGUMENT_BITS)) not in taken | bauds.keys():
+                bauds[number] = self._bauds[len(bauds)]
+        questions = {baud: Frame(Kind.OPEN, number) for number, baud in bauds.items()}
+        status = self._ask(questions, lambda status: status.session in bauds)
+        self._number, self._bauds = status.session, [bauds[status.session]]
+        self._line.try_baud(self._bauds[0])
         if status.identity != self.identity:
             raise ArfError(f"the board on {self._line.name} now has another bitstream; flash the earlier one")
 
@@ -121,36 +127,38 @@ class Session:
         cause = "was reset" if status.session == NO_SESSION else "was opened by another program"
         raise BoardReset(f"the board on {self._line.name} {cause}, and lost its forest; load a checkpoint")
 
-    def _find_baud(self, bauds: Sequence[int]) -> None:
+    def _find_board(self) -> None:
         """Any frame from a board will do, even one that is meant for an earlier client."""
-        line, deadline = self._line, monotonic() + _SEARCH_SHARE * self._timeout
-        for attempt in count(1):
-            for baud in bauds:
-                if line.try_baud(baud):
-                    line.send(Frame(Kind.IDENTIFY, 0))
-                    until = monotonic() + 2 * attempt * LEAST_WAIT
-                    while monotonic() < until:
-                        if any(frame and frame.kind >= Kind.REPLIES for frame in line.receive()):
-                            return
-            if monotonic() > deadline:
-                rates = " or ".join(f"{baud:,}" for baud in bauds)
-                what = f"what {line.name} sends is no forest's" if line.heard else f"{line.name} is silent"
-                raise ArfError(f"{what} at {rates} baud; check --port and --baud, and flash the board")
+        line, questions = self._line, dict.fromkeys(self._bauds, _IDENTIFY)
+        if not any(
+            frame.kind >= Kind.REPLIES for frame in self._poll(questions, _SEARCH_SHARE * self._timeout)
+        ):
+            rates = " or ".join(f"{baud:,}" for baud in self._bauds)
+            what = f"what {line.name} sends is no forest's" if line.heard else f"{line.name} is silent"
+            raise ArfError(f"{what} at {rates} baud; check --port and --baud, and flash the board")
+        self._bauds.sort(key=lambda baud: baud != line.baud)
 
     def _identify(self) -> Status:
-        return self._ask(Frame(Kind.IDENTIFY, 0), lambda _: True)
+        return self._ask(dict.fromkeys(self._bauds, _IDENTIFY), lambda _: True)
 
-    def _ask(self, question: Frame, answers: Callable[[Status], bool]) -> Status:
-        line = self._line
-        deadline, wait, heard = monotonic() + self._timeout, LEAST_WAIT, line.heard
+    def _ask(self, questions: dict[int, Frame], answers: Callable[[Status], bool]) -> Status:
+        heard = self._line.heard
+        for frame in self._poll(questions, self._timeout):
+            if frame.kind == Kind.STATUS and answers(status := Status.of(frame)):
+                return status
+        raise ArfError(self._why_stuck(silent=self._line.heard == heard))
+
+    def _poll(self, questions: dict[int, Frame], seconds: float) -> Iterator[Frame]:
+        """Asks at each rate in turn, ever more slowly, and yields the frames that come."""
+        line, deadline, wait = self._line, monotonic() + seconds, LEAST_WAIT
         while monotonic() < deadline:
-            line.send(question)
-            until, wait = monotonic() + wait, min(2 * wait, MOST_WAIT)
-            while monotonic() < until:
-                for frame in line.receive():
-                    if frame and frame.kind == Kind.STATUS and answers(status := Status.of(frame)):
-                        return status
-        raise ArfError(self._why_stuck(silent=line.heard == heard))
+            wait = min(2 * wait, MOST_WAIT)
+            for baud, question in questions.items():
+                if line.try_baud(baud):
+                    line.send(question)
+                    until = monotonic() + wait
+                    while monotonic() < until:
+                        yield from filter(None, line.receive())
 
     def _why_stuck(self, silent: bool) -> str:
         name, seconds = self._line.name, f"{self._timeout:.0f} s"
