@@ -22,7 +22,7 @@ class OutputFile:
     """Compressed if the name ends in .gz. Nothing that it held is lost before `begin`."""
 
     def __init__(self, path: Path, header: Sequence[str]) -> None:
-        self._path, self._header = path, header
+        self.path, self._header = path, header
         self._compressed = path.suffix.lower() == ".gz"
         self._pending = bytearray()
         self._size, self._digest = 0, sha256()
@@ -31,20 +31,25 @@ class OutputFile:
     def is_continued(self) -> bool:
         return self._size > 0
 
+    @property
+    def is_ahead(self) -> bool:
+        """Whether `begin` will cut off what was written after the mark."""
+        return self.is_continued and self.path.stat().st_size > self._size
+
     def resume(self, mark: Mark | None, row: int) -> None:
         """Keep the file up to `mark`, or refuse it if it holds what a run from `row` on would not replace."""
-        if not self._path.is_file() or not self._path.stat().st_size:
+        if not self.path.is_file() or not self.path.stat().st_size:
             return
         if mark is not None and self._adopt(mark):
             return
         if not self._starts_at(row):
             raise ArfError(
-                f"{self._path} is not the file that the checkpoint's run was writing, or has changed; "
+                f"{self.path} is not the file that the checkpoint's run was writing, or has changed; "
                 f"name another file for the rows from {row:,} on"
             )
 
     def __enter__(self) -> Self:
-        self._file = self._path.open("ab")
+        self._file = self.path.open("ab")
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -52,7 +57,7 @@ class OutputFile:
             self._drain()
 
     def begin(self) -> None:
-        if self._path.is_file():  # and so no pipe or terminal
+        if self.path.is_file():  # and so no pipe or terminal
             self._file.truncate(self._size)
         if not self.is_continued:
             self.write([self._header])
@@ -68,7 +73,7 @@ class OutputFile:
         """Put all on the disk first, so that no checkpoint is ever ahead of the file."""
         self._drain()
         self._file.flush()
-        if self._path.is_file():
+        if self.path.is_file():
             os.fsync(self._file.fileno())
         return Mark(size=self._size, sha256=self._digest.hexdigest())
 
@@ -84,7 +89,7 @@ class OutputFile:
 
     def _adopt(self, mark: Mark) -> bool:
         digest, left = sha256(), mark.size
-        with self._path.open("rb") as file:
+        with self.path.open("rb") as file:
             while piece := file.read(min(left, _PIECE_BYTES)):
                 digest.update(piece)
                 left -= len(piece)
@@ -97,6 +102,6 @@ class OutputFile:
         header = ",".join(self._header) + "\n"
         expected = f"{header}{row},"
         with suppress(UnicodeError, EOFError, zlib.error, gzip.BadGzipFile):
-            with open_text(self._path, "r", encoding="utf-8") as file:
+            with open_text(self.path, "r", encoding="utf-8") as file:
                 return file.read(len(expected)) in (header, expected)
         return False

@@ -1,5 +1,6 @@
 """The files of predictions and of windows that a run writes."""
 
+import logging
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
@@ -13,6 +14,8 @@ from arf_fpga.output_file import OutputFile
 from arf_fpga.predictions import PredictionWriter
 from arf_fpga.windows import WindowWriter
 from arf_hdl.spec import Spec
+
+log = logging.getLogger(__name__)
 
 
 class Recording:
@@ -42,6 +45,12 @@ class Recording:
 
     def begin(self, spec: Spec, backend: Backend, window: int) -> None:
         if file := self._predictions_file:
+            if file.is_ahead:
+                log.warning(
+                    "%s is ahead of the checkpoint: replacing it from row %s on.",
+                    file.path,
+                    f"{self._first_row:,}",
+                )
             file.begin()
             self._predictions = PredictionWriter(file, spec.label.classes, self._first_row)
         if file := self._windows_file:

@@ -10,16 +10,10 @@ import pytest
 from arf_fpga import BoardReset, Forest
 from arf_fpga.serial_port.forest import SerialForest
 from checkpoints.stream import invoke, outcome, run
-from link.tiny import BAUD, LABEL, SPEC, tiny_board
+from link.tiny import BAUD, LABEL, SPEC
 
 ROWS = 1000
 FRESH = "--spec forest.toml --label-delay 2 --label-fraction 0.9"
-
-
-@pytest.fixture(scope="module")
-def board():
-    with tiny_board() as board:
-        yield board
 
 
 @pytest.fixture(autouse=True)

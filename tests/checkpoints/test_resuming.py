@@ -138,13 +138,15 @@ def test_another_label_delay_loses_no_label(before, after):
 
 
 @pytest.mark.parametrize("suffix", ["", ".gz"])
-def test_rows_written_after_the_checkpoint_are_not_repeated(suffix):
+def test_rows_written_after_the_checkpoint_are_not_repeated(suffix, caplog):
     outputs = f"--predictions p.csv{suffix} --windows w.csv{suffix} --window 300"
     run(f"data.csv --limit 1000 {FRESH} {outputs}")
     run(f"data.csv --limit 2000 --load c {outputs}")
+    assert not caplog.text
     with Path(f"p.csv{suffix}").open("ab") as file:
         file.write(b"2000,lo")  # as a power cut would leave it
     run(f"data.csv --load c {outputs}")
+    assert "replacing it from row 1,000 on" in caplog.text
     assert column(f"p.csv{suffix}", "row") == list(range(ROWS))
     assert column(f"w.csv{suffix}", "first_row") == list(range(0, ROWS, 300))
 
