@@ -1,0 +1,57 @@
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from arf_boards.target import Target
+from arf_fpga.cli import main
+
+DATA = "x,flag,y\n" + "".join(f"{row * 37 % 100},{row % 2},{row * 37 % 100 > 40}\n" for row in range(200))
+# Has the ports of a forest and its link, and builds in seconds. Its product is too slow for 300 MHz.
+STAND_IN = """
+module arf_serial(input clk, rst, rx, output reg tx, output [4:0] status);
+  reg [7:0] heard, product;
+  always @(posedge clk) begin
+    heard <= rst ? 0 : {heard, rx};
+    product <= heard * product + rx;
+    tx <= ^product;
+  end
+  assign status = heard;
+endmodule
+"""
+
+
+@pytest.fixture(scope="session")
+def cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture
+def arf(tmp_path, cache, monkeypatch):
+    """Runs the command in a folder that holds `data.csv`, and with none of the user's bitstreams cached."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("ARF_FPGA_CACHE", str(cache))
+    Path("data.csv").write_text(DATA)
+    return lambda command: CliRunner().invoke(main, command, catch_exceptions=False)
+
+
+@pytest.fixture
+def stand_in(monkeypatch):
+    def use(verilog):
+        monkeypatch.setattr(Target, "verilog", lambda self, spec: verilog)
+
+    use(STAND_IN)
+    return use
+
+
+@pytest.fixture
+def refused(arf):
+    """The message of a command that must fail."""
+
+    def refused(command):
+        result = arf(command)
+        message = result.stderr.partition("Error: ")[2]
+        assert result.exit_code != 0 and result.stdout == "" and 1 <= len(message.splitlines()) <= 2
+        return message
+
+    return refused
