@@ -24,27 +24,20 @@ SMALLEST = "--trees 1 " + " ".join(
     )
 )
 ECP5_PREAMBLE, ICE40_PREAMBLE = bytes.fromhex("ffffbdb3"), bytes.fromhex("7eaa997e")
-PLATFORM = """
-from amaranth.build import Attrs, Clock, Pins, Resource
-from amaranth.vendor import LatticeECP5Platform
-from amaranth_boards.resources import UARTResource
+GUIDE = (Path(__file__).parents[2] / "docs" / "boards.md").read_text()
+EXAMPLE = re.search(r"```python\n(.*?)```", GUIDE, re.DOTALL)[1]
+PLATFORM = f"""{EXAMPLE}
+class Mute(MyBoard):
+    resources = MyBoard.resources[:1]
 
-class Mine(LatticeECP5Platform):
-    device, package, speed, default_clk = "LFE5U-25F", "BG256", "6", "clock"
-    resources = [Resource("clock", 0, Pins("P6", dir="i"), Clock(25e6)), UARTResource(0, rx="R7", tx="T6")]
-    connectors = []
-
-class Mute(Mine):
-    resources = Mine.resources[:1]
-
-class Stopped(Mine):
+class Stopped(MyBoard):
     default_clk = None
 
-class Commercial(Mine):
+class Commercial(MyBoard):
     def __init__(self):
         super().__init__(toolchain="Diamond")
 
-class Unresettable(Mine):
+class Unresettable(MyBoard):
     default_rst = "absent"
 """
 
@@ -180,10 +173,10 @@ def test_another_board_replaces_only_the_last_builds_files(arf, stand_in):
         ("--board ulx4", "there is no board 'ulx4'"),
         ("--clock 1000", "choose a clock from"),
         ("--board ecpix5-85f --clock 20", "cannot serve 12,000,000 baud"),
-        ("--board ulx3s-85f --platform mine.py:Mine", "give one of them"),
+        ("--board ulx3s-85f --platform mine.py:MyBoard", "give one of them"),
         ("--platform mine.py", "FILE.py:CLASS"),
-        ("--platform absent.py:Mine", "cannot load the platform"),
-        ("--platform absent.module:Mine", "No module named"),
+        ("--platform absent.py:MyBoard", "cannot load the platform"),
+        ("--platform absent.module:MyBoard", "No module named"),
         ("--platform mine.py:Absent", "no Amaranth platform called Absent"),
         ("--platform mine.py:Mute", "has no UART"),
         ("--platform mine.py:Stopped", "has no oscillator"),
@@ -199,9 +192,14 @@ def test_what_cannot_be_built_is_refused(refused, options, cause):
 def test_a_users_own_platform_builds_and_flashes(arf, refused, stand_in):
     Path("mine.py").write_text(PLATFORM)
     assert "absent#0 does not exist" in refused("build data.csv --platform mine.py:Unresettable -o out")
-    figures = built(arf, "build data.csv --platform mine.py:Mine --clock 50 --baud 115200 -o out")
-    assert (figures["board"], figures["clock_mhz"], figures["baud"]) == ("Mine", 50, 115_200)
+    figures = built(arf, "build data.csv --platform mine.py:MyBoard --clock 50 --baud 115200 -o out")
+    assert (figures["board"], figures["clock_mhz"], figures["baud"]) == ("MyBoard", 50, 115_200)
     assert "--loader" in refused("flash out --dry-run")
+    assert arf("flash out --dry-run -- --cable ft2232").stdout.split()[1:4] == [
+        "--write-sram",
+        "--cable",
+        "ft2232",
+    ]
     assert "--board colorlight " in arf("flash out --dry-run --loader colorlight").stdout
 
 
