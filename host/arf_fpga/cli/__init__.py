@@ -9,12 +9,15 @@ import click
 
 from arf_fpga.cli.benchmark import benchmark
 from arf_fpga.cli.boards import boards
+from arf_fpga.cli.build import build
 from arf_fpga.cli.estimate import estimate
+from arf_fpga.cli.flash import flash
 from arf_fpga.cli.generate import generate
 from arf_fpga.cli.init import init
 from arf_fpga.cli.run import run
 from arf_fpga.cli.simulate import simulate
 from arf_fpga.cli.streams import streams
+from arf_fpga.cli.virtual_board import virtual_board
 from arf_hdl.errors import ArfError
 
 
@@ -51,7 +54,19 @@ class _ShortErrors(click.Group):
 
 @click.group(
     cls=_ShortErrors,
-    commands=[init, run, generate, simulate, estimate, benchmark, boards, streams],
+    commands=[
+        init,
+        run,
+        generate,
+        simulate,
+        estimate,
+        build,
+        flash,
+        virtual_board,
+        benchmark,
+        boards,
+        streams,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="arf-fpga")
