@@ -51,7 +51,7 @@ class Board:
 
 
 def _board(name: str, chip: str, family: str, device: Resources, mhz: float, reach: Kit | Link) -> Board:
-    budget = Resources(*(math.floor(amount * share) for amount, share in zip(device, CEILINGS, strict=True)))
+    budget = Resources(*(round(amount * share) for amount, share in zip(device, CEILINGS, strict=True)))
     link, kit = (reach.link, reach) if isinstance(reach, Kit) else (reach, None)
     return Board(name, chip, family, device, budget, link, mhz, kit)
 

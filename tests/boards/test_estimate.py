@@ -54,7 +54,7 @@ def test_lanes_save_cycles_until_the_round_trip_binds():
 
 def test_the_link_limits_a_board_with_a_uart_and_the_core_limits_a_card():
     board, card = estimate(SPEC, ULX3S), estimate(SPEC, CARD, clock_mhz=300)
-    assert board.rate == pytest.approx(3e6 / 10 / 18, rel=0.15)
+    assert board.rate == 3e6 / 10 / 17
     assert card.rate == card.core_rate == 300e6 / card.cycles_per_sample
 
 

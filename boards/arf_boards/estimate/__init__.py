@@ -7,7 +7,7 @@ from arf_boards.boards import Board
 from arf_boards.estimate.cycles import cycles_per_sample
 from arf_boards.estimate.logic import logic_cost
 from arf_boards.estimate.memories import memories_cost
-from arf_boards.families import FAMILIES
+from arf_boards.link.protocol import Items, Operation
 from arf_boards.resources import Resources, excess, total
 from arf_hdl.gateware.layouts import Layouts
 from arf_hdl.spec import Spec
@@ -41,10 +41,12 @@ def estimate(spec: Spec, board: Board, clock_mhz: float | None = None) -> Estima
     layouts = Layouts(spec)
     amounts = total(logic_cost(layouts, board.family), memories_cost(layouts, board.family))
     busier_direction = max(beat_bytes(layouts.wire.sample), beat_bytes(layouts.wire.result))
+    if board.kit:  # whose results are one byte each
+        busier_direction = Items(layouts.geometry).request_bytes(Operation.CLASSIFY)
     return Estimate(
         board,
         Resources(*map(math.ceil, amounts)),
         cycles_per_sample(layouts),
-        clock_mhz or FAMILIES[board.family].clock_mhz,
+        clock_mhz or board.clock_mhz,
         board.link.bytes_per_second / busier_direction if board.link else None,
     )

@@ -20,6 +20,8 @@ from arf_fpga.cli.streams import streams
 from arf_fpga.cli.virtual_board import virtual_board
 from arf_hdl.errors import ArfError
 
+_COMMANDS = [init, run, generate, simulate, estimate, build, flash, virtual_board, benchmark, boards, streams]
+
 
 @contextmanager
 def _showing_progress(package: str) -> Iterator[None]:
@@ -54,19 +56,7 @@ class _ShortErrors(click.Group):
 
 @click.group(
     cls=_ShortErrors,
-    commands=[
-        init,
-        run,
-        generate,
-        simulate,
-        estimate,
-        build,
-        flash,
-        virtual_board,
-        benchmark,
-        boards,
-        streams,
-    ],
+    commands=_COMMANDS,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="arf-fpga")

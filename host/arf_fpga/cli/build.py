@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     required=True,
     help="The folder to write to.",
 )
-@click.option("--board", metavar="NAME", help=f"The board to build for; default: {DEFAULT_BOARD}.")
 @click.option(
     "--platform", metavar="FILE.py:CLASS", help="Your own Amaranth platform; MODULE:CLASS names one too."
 )
@@ -39,7 +38,6 @@ if TYPE_CHECKING:
 @shared_options
 def build(
     output: Path,
-    board: str | None,
     platform: str | None,
     clock: float | None,
     baud: int | None,
@@ -47,7 +45,10 @@ def build(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Build a board's bitstream, or its Vivado project, for DATA or for --spec."""
+    """Build a board's bitstream, or its Vivado project, for DATA or for --spec.
+
+    Without --board or --platform, the board is ulx3s-85f.
+    """
     from arf_boards import building
     from arf_boards.build_folder import BuildFolder
     from arf_boards.platforms import board_of_platform
@@ -56,10 +57,12 @@ def build(
 
     folder = BuildFolder(output)
     folder.withdraw()  # first, since even a misspelt DATA must not leave the last forest to `flash`
-    if board and platform:
+    if platform and options["board"]:
         raise click.UsageError("--platform takes the place of --board; give one of them")
-    target = Target.of(board_of_platform(platform) if platform else choose_board(board), clock, baud)
-    request = Request(**options)
+    own_board = board_of_platform(platform) if platform else None
+    named = {"family": own_board.family} if own_board else {"board": options["board"] or DEFAULT_BOARD}
+    request = Request(**options | named)
+    target = Target.of(own_board or choose_board(request.board), clock, baud)
     spec = request.spec()
     if not building.holds_spec(output / building.SPEC_NAME, spec):
         request.protect_inputs(output / building.SPEC_NAME)

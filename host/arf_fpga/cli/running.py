@@ -47,9 +47,9 @@ def run_stream(request: Request, options: RunOptions) -> tuple[dict[str, Any], i
             click.echo(f"A fresh forest will replace {options.save}; --load would continue it.", err=True)
         stack.enter_context(recording)
 
-        forest = open_backend(
-            options.backend, spec, port=options.port, baud=options.baud, scores=options.check
-        )
+        kit = request.target.kit if request.target and options.backend == "serial" else None
+        baud = options.baud or (kit.baud if kit else None)
+        forest = open_backend(options.backend, spec, port=options.port, baud=baud, scores=options.check)
         if isinstance(forest, AbstractContextManager):
             stack.enter_context(forest)
         evaluation = Evaluation(
