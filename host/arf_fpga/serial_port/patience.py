@@ -12,8 +12,9 @@ class Patience:
     """
 
     def __init__(self) -> None:
-        self._usual_wait = LEAST_WAIT
-        self.begin(0)
+        self._usual_wait = self._wait = LEAST_WAIT
+        self.progressed_at = self._asked_at = 0.0
+        self.has_asked = self._gap = self._gap_reported = self._lossy = False
 
     def begin(self, now: float) -> None:
         self.has_asked = self._gap = self._gap_reported = False
@@ -43,7 +44,5 @@ class Patience:
         self._restart(now)
 
     def _restart(self, now: float) -> None:
-        self.progressed_at: float = now
-        self._asked_at: float = now
-        self._wait: float = self._usual_wait
-        self._lossy: bool = False
+        self.progressed_at = self._asked_at = now
+        self._wait, self._lossy = self._usual_wait, False
