@@ -45,7 +45,9 @@ def test_estimate_answers_for_a_forest_that_does_not_fit_and_says_what_to_lower(
     assert "lower it with --set" in result.stderr
 
 
-@pytest.mark.parametrize("command", ["estimate --synthesize", "generate -o core", "build -o core", "run", "simulate"])
+@pytest.mark.parametrize(
+    "command", ["estimate --synthesize", "generate -o core", "build -o core", "run", "simulate"]
+)
 def test_a_forest_that_cannot_fit_is_refused_before_any_tool_runs(command):
     result = invoke(f"{command} data.csv --preset large --board ulx3s-25f")
     assert result.exit_code == 1

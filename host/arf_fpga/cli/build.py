@@ -60,8 +60,8 @@ def build(
     if platform and options["board"]:
         raise click.UsageError("--platform takes the place of --board; give one of them")
     own_board = board_of_platform(platform) if platform else None
-    named = {"family": own_board.family} if own_board else {"board": options["board"] or DEFAULT_BOARD}
-    request = Request(**options | named)
+    options |= {"family": own_board.family} if own_board else {"board": options["board"] or DEFAULT_BOARD}
+    request = Request(**options)
     target = Target.of(own_board or choose_board(request.board), clock, baud)
     spec = request.spec()
     if not building.holds_spec(output / building.SPEC_NAME, spec):
