@@ -8,7 +8,7 @@ from pathlib import Path
 
 from amaranth.build.run import BuildPlan
 
-from arf_boards.nextpnr_report import RoutingReport, require_room
+from arf_boards.nextpnr_report import RoutingReport, explain_overflow
 from arf_boards.target import NAME, Target
 from arf_boards.yowasp import log_path, run_tool, tool_version
 from arf_hdl.cache import cached_directory
@@ -71,7 +71,7 @@ class _Flow:
         try:
             run_tool(nextpnr, self._commands[nextpnr], folder, self._watch)
         except ArfError:
-            require_room(log_path(nextpnr, folder), board.name)
+            explain_overflow(log_path(nextpnr, folder), board.name)
             raise
         if RoutingReport.load(folder / _REPORT, board.family).meets(self._target.pll.clock_mhz):
             self._say("writing the bitstream")

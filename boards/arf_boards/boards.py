@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from arf_boards.families import FAMILIES
-from arf_boards.resources import TITLES, Resources
+from arf_boards.resources import TITLES, Resources, excess
 from arf_hdl.errors import ArfError
 
 # The usual ceilings. They leave room for a shell, and for the router.
@@ -27,6 +27,7 @@ class Kit:
     loader: str | None  # openFPGALoader's name for the board
     baud: int
     buffer_bytes: int | None = None  # of the link, where its default takes too much RAM
+    buffer_bram: int = 8  # the block RAMs that those buffers take
     reset_button: str | None = None  # a resource, where the platform has no `default_rst`
     tied_pins: tuple[tuple[str, int], ...] = ()  # RESOURCE or RESOURCE.SIGNAL, and its logical value
     flash_only: bool = False  # the USB bridge reaches the flash, but not the FPGA's SRAM
@@ -49,11 +50,17 @@ class Board:
     clock_mhz: float
     kit: Kit | None = None
 
+    @property
+    def room(self) -> Resources:
+        """What the link's buffers leave of the chip."""
+        return self.device._replace(bram=self.device.bram - (self.kit.buffer_bram if self.kit else 0))
+
 
 def _board(name: str, chip: str, family: str, device: Resources, mhz: float, reach: Kit | Link) -> Board:
     budget = Resources(*(round(amount * share) for amount, share in zip(device, CEILINGS, strict=True)))
     link, kit = (reach.link, reach) if isinstance(reach, Kit) else (reach, None)
-    return Board(name, chip, family, device, budget, link, mhz, kit)
+    board = Board(name, chip, family, device, budget, link, mhz, kit)
+    return replace(board, budget=Resources(*map(min, budget, board.room)))
 
 
 _FT231X, _FT2232H = 3_000_000, 12_000_000  # the highest baud rates of the USB bridges
@@ -70,12 +77,13 @@ def _ecpix5(size: str) -> Kit:
     return Kit(f"amaranth_boards.ecpix5:ECPIX5{size}Platform", "ecpix5", _FT2232H)
 
 
-_ARTY = Kit("amaranth_boards.arty_a7:ArtyA7_100Platform", "arty_a7_100t", _FT2232H)
+_ARTY = Kit("amaranth_boards.arty_a7:ArtyA7_100Platform", "arty_a7_100t", _FT2232H, buffer_bram=4)
 _ICEBREAKER = Kit(
     "amaranth_boards.icebreaker:ICEBreakerPlatform",
     "ice40_generic",
     _FT2232H // 3,  # six clocks a bit
     buffer_bytes=512,
+    buffer_bram=2,
     reset_button="button",
     flash_only=True,
 )
@@ -129,4 +137,10 @@ def choose_board(
         raise ArfError(f"there is no board {name!r}; choose from {', '.join(BOARDS)}")
     if family not in (None, board.family):
         raise ArfError(f"{board.name} is of the family {board.family}, not {family}; leave out --family")
-    return replace(board, budget=board.budget._replace(**budget))
+    ceilings = board.budget._replace(**budget)
+    if over := excess(ceilings, board.room):
+        room = f"{getattr(board.room, over[0]):,} {TITLES[over[0]]}"
+        raise ArfError(
+            f"{board.name} has room for {room}; lower that budget, or name a --family in its place"
+        )
+    return replace(board, budget=ceilings)

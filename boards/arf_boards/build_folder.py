@@ -56,6 +56,9 @@ class BuildFolder:
                     f"{file} was edited, or not written by build; move or delete it, or name another folder"
                 )
 
+    def holds(self, files: Mapping[str, bytes]) -> bool:
+        return all(self._owns(name) and (self.path / name).read_bytes() == files[name] for name in files)
+
     def claim(self) -> None:
         """Finds out now, not minutes later, whether the folder can be written."""
         self.path.mkdir(parents=True, exist_ok=True)

@@ -26,7 +26,8 @@ def build(spec: Spec, target: Target, folder: BuildFolder, placement_seed: int =
     # What can be refused is refused before the minutes of work.
     for tool in tools:
         tool_version(tool)
-    folder.require_free([*files, target.bitstream_name, *(log_path(tool, Path()).name for tool in tools[:2])])
+    outputs = [target.bitstream_name, *(log_path(tool, Path()).name for tool in tools[:2])] if tools else []
+    folder.require_free([*files, *outputs])
     logger.info("writing the Verilog for %s at %.2f MHz", target.board.name, target.pll.clock_mhz)
     verilog = target.verilog(spec)
     folder.claim()
@@ -34,7 +35,10 @@ def build(spec: Spec, target: Target, folder: BuildFolder, placement_seed: int =
     product = _describe(target)
     if not tools:
         product.command = vivado.COMMAND
-        folder.fill(files | vivado.project_files(target, verilog), product, keep)
+        project = vivado.project_files(target, verilog)
+        if (vivados := folder.path / target.bitstream_name).exists() and not folder.holds(project):
+            raise ArfError(f"{vivados} was not written by build, and is of another design; move or delete it")
+        folder.fill(files | project, product, keep)
         return product
 
     routed = make_bitstream(target, verilog, placement_seed)

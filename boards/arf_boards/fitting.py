@@ -1,5 +1,6 @@
 """Picks the most useful forest that fits a board: first the most accurate, and then the fastest."""
 
+import logging
 import math
 from bisect import bisect_left
 from collections.abc import Collection, Iterator
@@ -7,10 +8,14 @@ from typing import Any, NamedTuple
 
 from arf_boards.boards import Board
 from arf_boards.estimate import Estimate, estimate
+from arf_boards.estimate.cycles import bounds
 from arf_boards.refusal import shortage
 from arf_boards.resources import TITLES, excess
 from arf_hdl.errors import ArfError
+from arf_hdl.gateware.layouts import Layouts
 from arf_hdl.spec import Spec, configure
+
+logger = logging.getLogger(__name__)
 
 # Ever smaller trees, each step on top of the last, and the points of accuracy that they typically lose.
 _SHAPES: list[tuple[float, dict[str, int]]] = [
@@ -24,6 +29,7 @@ _SHAPES: list[tuple[float, dict[str, int]]] = [
 ]
 _LOSS_WITHOUT_BACKGROUND = 0.25
 _LOSS_OF_ONE_TREE = 2.4  # It falls with the square root of their number.
+_COSTLY = 4.0
 _MOST_LANES = 256
 _WORTHWHILE = 1.05  # More lanes must be this much faster.
 
@@ -40,22 +46,22 @@ def fit(largest: Spec, board: Board, fixed: Collection[str] = ()) -> Fit:
     if "lanes" not in fixed:
         largest = configure(largest, lanes=1)
     fewest = largest.learner.trees if "trees" in fixed else largest.hardware.lanes
-    forests = []
-    for loss, shape in _shapes(largest, fixed):
+    shapes, forests = list(_shapes(largest, fixed)), []
+    for loss, shape in shapes:
         if forest := _most_trees(shape, board, fewest):
-            forests.append((loss + _LOSS_OF_ONE_TREE / math.sqrt(forest.learner.trees), forest))
+            forests.append((loss + _LOSS_OF_ONE_TREE / math.sqrt(forest.learner.trees), loss, forest))
     if not forests:
         smallest = configure(shape, trees=fewest)
         cause = shortage(smallest, board, estimate(smallest, board).resources, board.budget)
-        raise ArfError(f"no forest fits; at its smallest, {cause}")
+        raise ArfError(f"no useful forest fits; with the smallest trees, {cause}")
 
-    _, forest = min(forests, key=lambda scored: scored[0])
-    if forest.learner == largest.learner:
-        forest_limit = "nothing: it is the largest that was asked for"
-    elif forest.learner.trees < largest.learner.trees:
-        forest_limit = _scarcest(configure(forest, trees=forest.learner.trees + 1), board)
-    else:
-        forest_limit = _scarcest(largest, board)
+    _, loss, forest = min(forests, key=lambda scored: scored[0])
+    trees = forest.learner.trees
+    next_steps = [configure(shape, trees=trees) for less, shape in shapes if less < loss][-1:]
+    next_steps += [configure(forest, trees=trees + 1)] * (trees < largest.learner.trees)
+    forest_limit = _scarcest(board, *next_steps) or "nothing: it is the largest that was asked for"
+    if loss >= _COSTLY:
+        logger.warning("only very small trees fit %s; see with `run --spec` what they lose", board.name)
     spec, speed_limit = (forest, "the lanes asked for") if "lanes" in fixed else _best_lanes(forest, board)
     return Fit(spec, estimate(spec, board), forest_limit, speed_limit)
 
@@ -86,13 +92,15 @@ def _best_lanes(spec: Spec, board: Board) -> tuple[Spec, str]:
     fastest = max(found.rate for found in fitting.values())
     lanes = next(lanes for lanes, found in fitting.items() if found.rate * _WORTHWHILE >= fastest)
     if faster := [more for more, found in estimates.items() if found.rate > fastest * _WORTHWHILE]:
-        limit = _scarcest(configure(spec, lanes=faster[0]), board)
+        limit = _scarcest(board, configure(spec, lanes=faster[0]))
     elif fastest == fitting[lanes].link_rate:
         limit = "the board's link"
     else:
-        limit = "the round trip of a decision, which a longer `delay` hides"
+        cycles = bounds(Layouts(configure(spec, lanes=max(fitting))))
+        limit = max(cycles, key=cycles.__getitem__)
     return configure(spec, lanes=lanes), limit
 
 
-def _scarcest(too_large: Spec, board: Board) -> str:
-    return " and ".join(TITLES[name] for name in excess(estimate(too_large, board).resources, board.budget))
+def _scarcest(board: Board, *too_large: Spec) -> str:
+    over = (name for spec in too_large for name in excess(estimate(spec, board).resources, board.budget))
+    return " and ".join(TITLES[name] for name in dict.fromkeys(over))

@@ -52,7 +52,7 @@ class RoutingReport:
         return self.fmax_mhz >= clock_mhz
 
 
-def require_room(log: Path, board: str) -> None:
+def explain_overflow(log: Path, board: str) -> None:
     """Explains a failure that is due to the design's size. nextpnr writes no report then."""
     lacking = [
         f"{int(used):,} {_SITE_TITLES.get(site, site)} where there are {int(available):,}"

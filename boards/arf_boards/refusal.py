@@ -21,8 +21,8 @@ def require_room(spec: Spec, board: Board) -> None:
     """Refuses what is surely more than the chip has, and warns of what is only above the ceilings."""
     needed = estimate(spec, board).resources
     least = needed._replace(lut=needed.lut / _DOUBT, ff=needed.ff / _DOUBT)
-    if excess(least, board.device):
-        raise ArfError(shortage(spec, board, needed, board.device))
+    if excess(least, board.room):
+        raise ArfError(shortage(spec, board, needed, board.room))
     if excess(needed, board.budget):
         logger.warning(shortage(spec, board, needed, board.budget))
 
@@ -39,7 +39,7 @@ def shortage(spec: Spec, board: Board, needed: Resources, limits: Resources) -> 
     }
     best = sorted((setting for setting in left if left[setting] < 0.97 * amount), key=left.__getitem__)[:3]
     remedy = " or ".join(f"{setting} (to {left[setting]:,.0f})" for setting in best)
-    verb = "has" if limits == board.device else "allows"
+    verb = "has room for" if limits == board.room else "allows"
     return (
         f"this forest needs about {amount:,.0f} {TITLES[scarce]}, and {board.name} {verb} "
         f"{getattr(limits, scarce):,.0f}; "

@@ -119,7 +119,7 @@ class Encoder:
             spec.label.classes,
             first=0,
             missing=UNLABELLED,
-            refusal="add it to the specification's label.classes",
+            refusal="add it to the specification's label.classes, for a fresh forest",
         )
         self._accounted_for = set(spec.columns)
 

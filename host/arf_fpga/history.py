@@ -50,12 +50,14 @@ class History:
         self.name = name.encode(errors="replace").decode()  # a file's name need not be valid text
         self.earlier = list(earlier)
         self.current = Fingerprint()
+        self.passed_over = 0  # of its rows
 
     def records(self) -> list[Seen]:
         """The current input takes the place of its own earlier versions."""
-        if not self.current.rows:
-            return self.earlier
         others = [seen for seen in self.earlier if not self.current.begins_like(seen)]
+        nothing_learnt = self.current.rows == self.passed_over
+        if nothing_learnt and (others != self.earlier or not self.current.rows):
+            return self.earlier  # which may know more of this input's rows
         return [*others, self.current.record(self.name)][-_MOST_INPUTS:]
 
 

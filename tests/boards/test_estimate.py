@@ -84,13 +84,13 @@ def test_fitting_keeps_what_is_fixed_and_shrinks_the_rest():
 
 
 def test_a_budget_that_nothing_fits_is_refused():
-    with pytest.raises(ArfError, match=r"no forest fits.* LUTs, and your budget has 500"):
+    with pytest.raises(ArfError, match=r"no useful forest fits.* LUTs, and your budget has room for 500"):
         fit(LARGE, choose_board(None, budget={"lut": 500}))
 
 
 def test_a_refusal_names_settings_that_help():
     spec = configure(SPEC, trees=60)
-    with pytest.raises(ArfError, match="block RAMs, and ulx3s-85f has 208") as refusal:
+    with pytest.raises(ArfError, match="block RAMs, and ulx3s-85f has room for 200") as refusal:
         require_room(spec, ULX3S)
     key, value = re.search(r"--set (\w+)=(\w+)", str(refusal.value)).groups()
     require_room(configure(spec, **{key: int(value) if value.isdigit() else False}), ULX3S)

@@ -50,6 +50,14 @@ def test_the_script_leaves_a_bitstream_only_if_timing_is_met(arf, refused, stand
 def test_vivados_bitstream_is_neither_overwritten_nor_passed_off_as_a_new_forests(arf, refused, stand_in):
     arf(BUILD)
     Path("out/arf.bit").write_text("from Vivado")
+    stand_in(f"// Another forest\n{Path('out/arf_serial.v').read_text()}")
     assert "not written by build" in refused(f"{BUILD} --trees 3")
     assert Path("out/arf.bit").read_text() == "from Vivado"
     assert "failed or was stopped" in refused("flash out")
+
+
+def test_building_the_same_design_again_keeps_vivados_bitstream(arf, stand_in):
+    arf(BUILD)
+    Path("out/arf.bit").write_text("from Vivado")
+    assert arf(BUILD).exit_code == 0
+    assert arf("flash out --dry-run").stdout.endswith("arf.bit\n")

@@ -198,8 +198,18 @@ def test_refusals_harm_nothing(arguments, message):
     assert message in refusal(arguments)
 
 
-def test_replacing_a_checkpoint_with_a_fresh_forest_is_announced():
-    assert run(f"data.csv --limit 100 {FRESH}")[1] == ""
-    figures, notes = run(f"data.csv --limit 50 {FRESH}")
-    assert "--load would continue it" in notes
-    assert figures["samples"] == Checkpoint.load(Path("c")).progress.tally.rows == 50
+def test_a_checkpoint_is_replaced_by_another_forest_only_with_force():
+    run(f"data.csv --limit 100 {FRESH}")
+    run("data.csv --limit 30 --spec forest.toml --save other")
+    for options in (FRESH, "--load other --save c"):
+        assert "c holds a forest; continue it with --load" in refusal(f"data.csv --limit 50 {options}")
+    assert Checkpoint.load(Path("c")).progress.tally.rows == 100
+    run(f"data.csv --limit 50 {FRESH} --force")
+    assert Checkpoint.load(Path("c")).progress.tally.rows == 50
+
+
+def test_passing_over_a_shorter_copy_does_not_forget_the_rest():
+    write_rows("shorter.csv", 0, 1000)
+    run(f"data.csv {FRESH}")
+    run(f"shorter.csv {AGAIN} --start-row 1000")
+    assert run(f"data.csv {AGAIN}")[0]["samples"] == ROWS

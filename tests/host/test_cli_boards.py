@@ -65,6 +65,7 @@ def test_init_fits_the_board_and_says_what_limited_it():
 
 def test_init_goes_no_further_than_a_preset_and_keeps_named_settings():
     assert figures("init data.csv --board ulx3s-85f --preset default")["learner"]["trees"] == 10
+    assert figures("init data.csv --force --board alveo-u55c --lanes 20")["hardware"]["lanes"] == 20
     learner = figures("init data.csv --force --board ulx3s-25f --trees 30 --set learner.depth=14")["learner"]
     assert (learner["trees"], learner["depth"]) == (30, 14)
 
@@ -73,6 +74,7 @@ def test_init_goes_no_further_than_a_preset_and_keeps_named_settings():
     ("options", "cause"),
     [
         ("--board ulx3s", "no board 'ulx3s'; choose from"),
+        ("--board ulx3s-25f --budget bram=50", "has room for 48 block RAMs"),
         ("--family virtex2", "no FPGA family"),
         ("--budget luts=5", "no resource 'luts'"),
         ("--budget lut=10k", "must be a whole number"),

@@ -40,9 +40,10 @@ class Estimate:
 def estimate(spec: Spec, board: Board, clock_mhz: float | None = None) -> Estimate:
     layouts = Layouts(spec)
     amounts = total(logic_cost(layouts, board.family), memories_cost(layouts, board.family))
-    busier_direction = max(beat_bytes(layouts.wire.sample), beat_bytes(layouts.wire.result))
     if board.kit:  # whose results are one byte each
         busier_direction = Items(layouts.geometry).request_bytes(Operation.CLASSIFY)
+    else:
+        busier_direction = max(beat_bytes(layouts.wire.sample), beat_bytes(layouts.wire.result))
     return Estimate(
         board,
         Resources(*map(math.ceil, amounts)),

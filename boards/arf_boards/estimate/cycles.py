@@ -13,13 +13,19 @@ _SHARPNESS = 6  # of the bend where one bound takes over from another
 
 
 def cycles_per_sample(layouts: Layouts) -> float:
-    """A soft maximum of three bounds: the visits, the split engine's work, and a decision's round trip."""
+    """A soft maximum of the bounds."""
+    return sum(bound**_SHARPNESS for bound in bounds(layouts).values()) ** (1 / _SHARPNESS)
+
+
+def bounds(layouts: Layouts) -> dict[str, float]:
+    """The cycles that each thing alone would make a sample take."""
     g, timing = layouts.geometry, layouts.timing
     visits = g.lane_capacity * (1 + _BACKGROUND_SHARE * (g.sides - 1))
     trial = (min(g.classes, _CLASSES_IN_A_TRIAL) + 1) * max(layouts.split_passes, 2)
-    bounds = (
-        max(visits, timing.revisit) + visits * _TOKENS,
-        visits * _TRIALS * trial,
-        (pipeline_length(timing) + _LANDING + visits + trial) / (g.delay + 1),
-    )
-    return sum(bound**_SHARPNESS for bound in bounds) ** (1 / _SHARPNESS)
+    round_trip = pipeline_length(timing) + _LANDING + visits + trial
+    pace = "the visits to a lane's trees" if visits > timing.revisit else "the time between visits to a tree"
+    return {
+        pace: max(visits, timing.revisit) + visits * _TOKENS,
+        "the split engine": visits * _TRIALS * trial,
+        "the round trip of a decision, over `delay`": round_trip / (g.delay + 1),
+    }

@@ -56,7 +56,7 @@ class HardwareReport:
             used = Resources(**area.resources)
             guess = estimate(job.spec, choose_board(None, job.family)).resources
             cells = [
-                f"{n:,} ({about / n - 1:+.0%})" if n else f"0 ({about:+})" if about else "0"
+                f"{n:,} ({about / n - 1:+z.0%})" if n else f"0 ({about:+})" if about else "0"
                 for n, about in zip(used, guess, strict=True)
             ]
             paper = f"{LUTS[stream]:,}" if core == "`large`" else "-"

@@ -116,7 +116,7 @@ def accuracy(
 )
 @_jobs_option
 def hardware(page: Path, tables: tuple[str, ...], jobs: int, **options: Any) -> None:
-    """Measure cycles, area, logic depth and clock. It takes about two CPU hours.
+    """Measure cycles, area, logic depth and clock. It takes over an hour of CPU time.
 
     Every finished run is cached, so the same command continues where it was stopped.
     """

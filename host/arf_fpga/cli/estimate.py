@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from arf_fpga.cli.options import shared_options
+from arf_fpga.cli.options import Positive, shared_options
 from arf_fpga.cli.output import print_json, print_table
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @click.option(
     "--clock",
     metavar="MHZ",
-    type=click.FloatRange(1, 2000),
+    type=Positive(2000),
     help="The clock that turns cycles into time; default: the board's.",
 )
 @click.option("--synthesize", is_flag=True, help="Take the resources from Yosys, which takes minutes.")

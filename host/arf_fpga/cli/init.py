@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,9 +13,6 @@ from arf_fpga.cli.output import print_json, print_table
 from arf_hdl.errors import ArfError
 
 if TYPE_CHECKING:
-    from arf_boards.boards import Board
-    from arf_boards.fitting import Fit
-    from arf_fpga.cli.request import Request
     from arf_hdl.spec import Spec
 
 _SHAPE = ("depth", "leaves", "slots", "tests", "background")
@@ -37,11 +35,17 @@ def init(output: Path, force: bool, as_json: bool, **options: Any) -> None:
     request.protect_inputs(output)
     if output.exists() and not force:
         raise ArfError(f"{output} exists; pass --force to replace it, or name another file with -o")
-    board, spec = request.target, request.spec(must_fit=False)
+    board = request.target
+    if board and request.preset is None and request.spec_file is None:
+        request = replace(request, preset="large")  # the most that fitting considers
+    spec = request.spec(must_fit=False)
     figures: dict[str, Any] = {}
     rows: list[tuple[str, str]] = []
     if board:
-        spec, found, forest_limit, speed_limit = _fit(request, spec, board)
+        from arf_boards.fitting import fit
+
+        named = {key.rpartition(".")[2] for key in request.settings()}
+        spec, found, forest_limit, speed_limit = fit(spec, board, fixed=named)
         figures = {
             "estimate": estimate_figures(found),
             "limits": {"forest": forest_limit, "speed": speed_limit},
@@ -58,17 +62,6 @@ def init(output: Path, force: bool, as_json: bool, **options: Any) -> None:
         print_json({"spec": str(output), **spec.model_dump(), **figures})
     else:
         print_table([*_describe(spec), *rows, ("wrote", str(output))])
-
-
-def _fit(request: Request, spec: Spec, board: Board) -> Fit:
-    """A preset or a saved specification is the most that is wanted; otherwise the `large` preset is."""
-    from arf_boards.fitting import fit
-    from arf_hdl.spec import configure
-
-    named = request.settings()
-    if request.preset is None and request.spec_file is None:
-        spec = configure(spec, "large", **named)
-    return fit(spec, board, fixed={key.rpartition(".")[2] for key in named})
 
 
 def _describe(spec: Spec) -> Iterator[tuple[str, str]]:

@@ -1,5 +1,6 @@
 """The argument and the options that the commands share."""
 
+import math
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +13,16 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
+
+
+class Positive(click.FloatRange):
+    def __init__(self, most: float) -> None:
+        super().__init__(0, most, min_open=True)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        if math.isnan(number := super().convert(value, param, ctx)):  # which passes any range
+            self.fail("expected a number", param, ctx)
+        return number
 
 
 def _pairs(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:

@@ -46,6 +46,10 @@ class Request:
         named = self.board is not None or self.family is not None or self.budget
         return choose_board(self.board, self.family, self.budget) if named else None
 
+    @property
+    def board_baud(self) -> int | None:
+        return self.target.kit.baud if self.target and self.target.kit else None
+
     @cached_property
     def checkpoint(self) -> Checkpoint | None:
         return None if self.load is None else Checkpoint.load(self.load)
@@ -111,7 +115,15 @@ class Request:
         if must_fit and self.target:
             from arf_boards.refusal import require_room
 
-            require_room(spec, self.target)
+            try:
+                require_room(spec, self.target)
+            except ArfError as error:
+                fixed = (
+                    f"\nOnly a fresh forest can, since the [learner] of {self.load} is fixed."
+                    if self.load
+                    else ""
+                )
+                raise ArfError(f"{error}{fixed}") from None
         return spec
 
     def settings(self) -> dict[str, Any]:

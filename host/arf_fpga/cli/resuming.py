@@ -33,6 +33,7 @@ class Resumption:
         else:
             note = f"{self._checkpoint} has seen these {skipped:,} rows of {name}: there is nothing to learn."
         click.echo(note, err=True)
+        self._history.passed_over = self._history.current.rows
         return self._blocks
 
     def _skip_seen(self) -> int:

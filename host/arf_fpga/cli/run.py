@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from arf_fpga.backends import BACKENDS
-from arf_fpga.cli.options import FILE, shared_options
+from arf_fpga.cli.options import FILE, Positive, shared_options
 from arf_fpga.cli.output import print_figures
 
 
@@ -17,6 +17,7 @@ from arf_fpga.cli.output import print_figures
 )
 @click.option("--port", metavar="DEVICE", help="The board's serial port, such as /dev/ttyUSB0.")
 @click.option("--baud", metavar="RATE", type=click.IntRange(1), help="The rate that the board was built for.")
+@click.option("--timeout", metavar="SECONDS", type=Positive(86_400), help="For a silent board; default: 10.")
 @click.option("--check", is_flag=True, help="Fail if a result or the final state differs from the model's.")
 @click.option(
     "--label-delay",
@@ -37,6 +38,7 @@ from arf_fpga.cli.output import print_figures
 )
 @click.option("--predictions", type=FILE, help="Write each row's prediction to this CSV file.")
 @click.option("--save", type=FILE, help="Write a checkpoint here: periodically, at the end, and on Ctrl-C.")
+@click.option("--force", is_flag=True, help="Let --save replace a checkpoint other than that of --load.")
 @click.option(
     "--save-every", metavar="ROWS", type=click.IntRange(1), help="For --save; default: about once a minute."
 )

@@ -14,6 +14,7 @@ class RunOptions(NamedTuple):
     backend: str
     port: str | None
     baud: int | None
+    timeout: float | None
     check: bool
     label_delay: int | None
     label_fraction: float | None
@@ -22,6 +23,7 @@ class RunOptions(NamedTuple):
     window: int
     predictions: Path | None
     save: Path | None
+    force: bool
     save_every: int | None
     start_row: int | None
 
@@ -48,6 +50,15 @@ class RunOptions(NamedTuple):
             request.protect_inputs(path)
         if self.save:
             require_replaceable(self.save)
+            holds_a_forest = self.save.exists() and self.save.stat().st_size
+            if (
+                holds_a_forest
+                and not self.force
+                and not (request.load and _same_file(self.save, request.load))
+            ):
+                raise ArfError(
+                    f"{self.save} holds a forest; continue it with --load, or replace it with --force"
+                )
 
 
 def _same_file(one: Path, other: Path) -> bool:

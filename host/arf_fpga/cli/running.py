@@ -43,13 +43,12 @@ def run_stream(request: Request, options: RunOptions) -> tuple[dict[str, Any], i
         history = History(Path(source.name).name, loaded.seen if loaded else ())
         if request.load:
             blocks = Resumption(blocks, history, request.load, request.limit).new_rows(options.start_row)
-        elif options.save and options.save.exists() and options.save.stat().st_size:
-            click.echo(f"A fresh forest will replace {options.save}; --load would continue it.", err=True)
         stack.enter_context(recording)
 
-        kit = request.target.kit if request.target and options.backend == "serial" else None
-        baud = options.baud or (kit.baud if kit else None)
-        forest = open_backend(options.backend, spec, port=options.port, baud=baud, scores=options.check)
+        baud = options.baud or (request.board_baud if options.backend == "serial" else None)
+        forest = open_backend(
+            options.backend, spec, port=options.port, baud=baud, timeout=options.timeout, scores=options.check
+        )
         if isinstance(forest, AbstractContextManager):
             stack.enter_context(forest)
         evaluation = Evaluation(

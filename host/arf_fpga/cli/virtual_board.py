@@ -1,4 +1,3 @@
-import math
 import signal
 from contextlib import suppress
 from time import sleep
@@ -6,16 +5,21 @@ from typing import Any
 
 import click
 
-from arf_fpga.cli.options import shared_options
+from arf_fpga.cli.options import Positive, shared_options
 from arf_fpga.cli.output import print_json
 
 
 @click.command("virtual-board")
-@click.option("--baud", metavar="RATE", type=click.IntRange(1), help="The UART's rate; default: 3000000.")
+@click.option(
+    "--baud",
+    metavar="RATE",
+    type=click.IntRange(1),
+    help="The UART's rate; default: that of --board, or 3000000.",
+)
 @click.option(
     "--clock",
     metavar="MHZ",
-    type=click.FloatRange(0, 1000, min_open=True),
+    type=Positive(1000),
     help="The clock; default: 8 for each Mbaud. A slower one is quicker to simulate.",
 )
 @click.option("--buffer", metavar="BYTES", type=int, help="The board's buffer each way; default: 8192.")
@@ -53,14 +57,13 @@ def virtual_board(
     from arf_fpga.virtual_board import VirtualBoard
     from arf_sim.bridge import Noise
 
-    if clock is not None and math.isnan(clock):
-        raise click.BadParameter("expected a number", param_hint="--clock")
-    spec = Request(**options).spec()
+    request = Request(**options)
+    spec = request.spec()
     faults = Noise(noise, seed=0), Noise(noise, seed=1)
     with VirtualBoard(
         spec,
         clock_hz=None if clock is None else round(clock * 1e6),
-        baud=baud or DEFAULT_BAUD,
+        baud=baud or request.board_baud or DEFAULT_BAUD,
         buffer_bytes=DEFAULT_BUFFER_BYTES if buffer is None else buffer,
         latency=latency / 1000,
     ) as board:
