@@ -119,7 +119,7 @@ def test_keys_follow_the_data_and_only_ours_follow_the_source(monkeypatch):
         return runs.ours.key(), runs.river.key()
 
     ours, river = keys()
-    monkeypatch.setattr(forest_run, "_source_digests", lambda backend: ["edited"])
+    monkeypatch.setattr(forest_run, "source_digests", lambda backend: ["edited"])
     edited = keys()
     assert (edited[0] != ours, edited[1]) == (True, river)
     Path("elec.csv").write_text("x,y\n1,a\n2,b\n")
