@@ -1,14 +1,19 @@
-"""The description of one core's ports that is written beside its Verilog."""
+"""The datasheet of one core, which is written beside its Verilog."""
 
 from collections.abc import Iterator, Sequence
 from json import dumps
 
+from amaranth.lib.wiring import In
+
 from .constants import FULL_VOTE
+from .control_registers import MEANINGS, WRITABLE, Register, identity_registers
 from .counters import COUNTER_BITS, Activity
+from .gateware.axi_core import axi_core_ports
 from .gateware.core import reset_clocks
 from .gateware.layouts import Layouts
-from .spec import Spec
-from .wire import Widths, beat_bytes
+from .latency import idle_latency
+from .spec import BinaryFeature, Feature, IntegerFeature, NumericFeature, Spec, ordered_float
+from .wire import Widths, Wire, beat_bytes
 
 
 def datasheet(spec: Spec, name: str) -> str:
@@ -20,6 +25,7 @@ def datasheet(spec: Spec, name: str) -> str:
         (number, region.name, region.members, region.rows, region.words)
         for number, region in enumerate(wire.state.addressable.values())
     ]
+    codes = [(_quoted(feature.name), feature.bits, _coding(feature)) for feature in spec.features]
     return f"""\
 # {name}_core
 
@@ -30,12 +36,47 @@ The clock is `aclk`. `aresetn` is synchronous, and active low for one clock or m
 clears its memories for about {reset_clocks(layouts):,} clocks, and takes nothing meanwhile.
 Each stream has `tdata`, `tvalid` and `tready`. Unused high bits of `tdata` are ignored, or zero.
 
+## Ports
+
+Instantiate `{name}_core` alone, or `{name}_axi`, which holds it and an AXI4-Lite control block.
+
+{_ports(wire, name)}
+
+## Latency
+
+An idle core offers a result {idle_latency(layouts.geometry)} clocks after it takes the sample. \
+Up to {spec.hardware.queue} samples are under way at once,
+and a later one waits behind them. Each takes a clock for every tree that it visits in the fullest lane, which
+has {layouts.geometry.lane_capacity} that vote; background trees, splits and waiting for decisions add to \
+that. These figures follow from the
+pipeline's stages. `{name}_bench.v` prints the reset time and the latency that it simulates.
+
 ## Samples: `s_axis`, {beat_bytes(wire.sample)} bytes
 
 `predict` asks for a result. `learn` trains on `label`, after predicting. Set `recency` only while labels
 are current, with at most two samples predicted and not yet learnt.
 
 {_fields(wire.sample, features)}
+
+### Codes
+
+`{name}_core.h` computes these. For a numeric feature's value `v`, write `|v|` as `2^e * (1 + m / 512)` with
+`m` rounded down. The magnitude is `512 * (e + 32) + m`, kept between 2 and 0x7FFF. The code is 0x8000 plus
+the magnitude if `v` is positive, minus it if `v` is negative, and 0x8000 for zero.
+
+{_table(("Feature", "Bits", "Code"), codes)}
+
+### Late labels
+
+The core does not remember a sample. Keep its codes until the label comes, and send it twice:
+
+| When | `predict` | `learn` | `label` | Result |
+| --- | --- | --- | --- | --- |
+| The sample arrives | 1 | 0 | ignored | one, with its `tag` |
+| Its label arrives | 0 | 1 | the class | none |
+
+Labels may come in any order, or never. Clear `recency` on both if more than two can be outstanding.
+A label that names no class is not learnt.
 
 ## Results: `m_axis`, {beat_bytes(wire.result)} bytes
 
@@ -55,7 +96,67 @@ wait while there are requests. Write all words of a row, in order; the last one 
 {_fields(wire.state_request, [])}
 
 {_table(("Region", "Name", "Members", "Rows", "Words"), regions)}
+
+## Registers: `s_axi` of `{name}_axi`
+
+`{name}_axi.h` drives these. The block needs no setting up: with `s_axi_awvalid` and `s_axi_arvalid` low, the
+core runs as it does alone.
+
+{_registers(spec)}
+
+`STATE_DATA` and `CYCLES` stall the bus until the lanes are idle, so wait for `READY` first. Set `HOLD` while
+you read or write more than a word of the state. `RESET` forgets the forest, the counters, and results that
+were not taken. An address with no register, a write to one that is read-only, and a write to part of
+`STATE_DATA` give SLVERR, and change nothing.
 """
+
+
+def _ports(wire: Wire, name: str) -> str:
+    def modules(port: str) -> str:
+        return f"`{name}_axi`" if port.startswith("s_axi_") else "both"
+
+    rows = [
+        (f"`{port}`", "in" if member.flow == In else "out", member.shape, modules(port))
+        for port, member in axi_core_ports(wire).items()
+    ]
+    for stream, widths, forward, backward in (
+        ("s_state", wire.state_request, "in", "out"),
+        ("m_state", wire.state_reply, "out", "in"),
+    ):
+        signals = (
+            ("tdata", forward, 8 * beat_bytes(widths)),
+            ("tvalid", forward, 1),
+            ("tready", backward, 1),
+        )
+        rows += [(f"`{stream}_{signal}`", way, bits, f"`{name}_core`") for signal, way, bits in signals]
+    return _table(("Port", "Direction", "Width", "Module"), rows)
+
+
+def _coding(feature: Feature) -> str:
+    if isinstance(feature, NumericFeature):
+        scaled = f"(x - {feature.center!r}) / {feature.scale!r}".replace("- -", "+ ")
+        return f"`v = {scaled}`; missing is {ordered_float.MISSING:#x}"
+    if isinstance(feature, IntegerFeature):
+        form = "in two's complement" if feature.signed else "unsigned"
+        return f"The value itself, {form}: {feature.minimum} to {feature.maximum}; missing is 0"
+    first, otherwise = (0, "missing is 0") if isinstance(feature, BinaryFeature) else (1, "all else is 0")
+    values = ", ".join(f"{_quoted(value)} is {code}" for code, value in enumerate(feature.values, first))
+    return f"{values}; {otherwise}"
+
+
+def _registers(spec: Spec) -> str:
+    constants = {register: f"{value:#010x}" for register, value in identity_registers(spec).items()}
+    rows = [
+        (
+            f"{register:#04x}",
+            f"`{register.name}`",
+            "read, write" if register in WRITABLE else "read",
+            constants.get(register, ""),
+            MEANINGS[register],
+        )
+        for register in Register
+    ]
+    return _table(("Address", "Register", "Access", "Value", "Meaning"), rows)
 
 
 def _quoted(text: str) -> str:

@@ -4,13 +4,14 @@ from pathlib import Path
 
 from .datasheet import datasheet
 from .spec import Spec
-from .verilog import core_verilog
+from .verilog import axi_verilog, core_verilog
 
 
 def write_core(spec: Spec, directory: Path, name: str = "arf") -> list[Path]:
-    """Writes the Verilog, the specification and a description of the ports. Returns their paths."""
+    """Writes the Verilog, the specification and the datasheet. Returns their paths."""
     files = {
         directory / f"{name}_core.v": core_verilog(spec, name),
+        directory / f"{name}_axi.v": axi_verilog(spec, name),
         directory / f"{name}.toml": spec.to_toml(),
         directory / f"{name}_ports.md": datasheet(spec, name),
     }

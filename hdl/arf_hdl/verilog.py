@@ -14,6 +14,7 @@ from amaranth.lib import wiring
 from .digest import GATEWARE, source_digest
 from .errors import ArfError
 from .gateware import ForestCore
+from .gateware.axi_core import AxiCore
 from .gateware.axis import AxisCore
 from .gateware.lane import Lane
 from .gateware.layouts import Layouts
@@ -54,6 +55,11 @@ def lane_module(name: str = "arf") -> str:
 def core_verilog(spec: Spec, name: str = "arf") -> str:
     """The module `<name>_core` and all that it needs. The same arguments give the same text."""
     return wrapped_verilog(spec, AxisCore, f"{name}_core", name)
+
+
+def axi_verilog(spec: Spec, name: str = "arf") -> str:
+    """The module `<name>_axi`: an AXI4-Lite control block, and an instance of `<name>_core`."""
+    return _to_verilog(AxiCore(Layouts(spec), f"{name}_core"), f"{name}_axi")
 
 
 def wrapped_verilog(

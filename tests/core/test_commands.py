@@ -60,9 +60,11 @@ def test_generate_repeats_itself_and_fits_block_ram(tmp_path):
         arf_fpga("generate", STREAM, "-o", folder, "--name", "loans", PYTHONHASHSEED=str(number))
     first, second = ({path.name: path.read_text() for path in folder.iterdir()} for folder in folders)
     assert first == second
-    assert sorted(first) == ["loans.toml", "loans_core.v", "loans_ports.md"]
+    endings = ".core .toml _axi.h _axi.v _bench.v _core.h _core.v _ports.md _results.hex _samples.hex"
+    assert sorted(first) == [f"loans{ending}" for ending in endings.split()]
     verilog = first["loans_core.v"]
-    modules = [line.split()[1].lstrip("\\") for line in verilog.splitlines() if line.startswith("module ")]
+    lines = (verilog + first["loans_axi.v"] + first["loans_bench.v"]).splitlines()
+    modules = [line.split()[1].lstrip("\\") for line in lines if line.startswith("module ")]
     assert all(module.startswith("loans_") for module in modules)
 
     large = [memory for memory in synthesize(verilog, "loans_core", "ecp5").memories if memory.bits > 8192]

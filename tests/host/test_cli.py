@@ -178,6 +178,7 @@ def test_help_loads_nothing_heavy():
 @pytest.fixture
 def quick_verilog(monkeypatch):
     monkeypatch.setattr("arf_hdl.export.core_verilog", lambda spec, name: f"// {spec.learner.trees} trees")
+    monkeypatch.setattr("arf_hdl.export.axi_verilog", lambda spec, name: "// control")
 
 
 def test_generate_replaces_its_own_files(quick_verilog):

@@ -2,12 +2,12 @@
 
 import struct
 from enum import IntEnum
-from hashlib import sha256
 from typing import NamedTuple, Self
 
 from arf_hdl.digest import GATEWARE, source_digest
 from arf_hdl.errors import ArfError
 from arf_hdl.geometry import Geometry, index_bits
+from arf_hdl.identity import specification_hash
 from arf_hdl.spec import Spec
 from arf_hdl.state_layout import WORD_BITS
 from arf_hdl.wire import Widths, Wire, beat_bytes
@@ -67,9 +67,7 @@ class Identity(NamedTuple):
 
     @classmethod
     def of(cls, spec: Spec, buffer_bytes: int = DEFAULT_BUFFER_BYTES) -> Self:
-        # The `[hardware]` table and the ignored columns reach no code, result or state.
-        meaning = spec.model_dump_json(include={"features", "label", "learner"})
-        hashes = sha256(meaning.encode()).digest()[:8], bytes.fromhex(source_digest(GATEWARE))[:4]
+        hashes = specification_hash(spec), bytes.fromhex(source_digest(GATEWARE))[:4]
         return cls(VERSION, buffer_bytes, spec.hardware.lanes, *hashes)
 
     def pack(self) -> bytes:

@@ -22,7 +22,7 @@ class AxiLiteSignature(wiring.Signature):
             "ar": (Out, In, {"addr": address_bits}),
             "r": (In, Out, {"data": DATA_BITS, "resp": 2}),
         }
-        members = {}
+        members: dict[str, wiring.Member] = {}
         for channel, (forward, backward, payload) in channels.items():
             members |= {channel + name: forward(bits) for name, bits in payload.items()}
             members |= {f"{channel}valid": forward(1), f"{channel}ready": backward(1)}

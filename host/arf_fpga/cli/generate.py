@@ -1,10 +1,9 @@
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
 
-from arf_fpga.cli.options import shared_options
+from arf_fpga.cli.options import FILE, shared_options
 from arf_fpga.cli.output import print_json
 from arf_fpga.cli.overwriting import holds, require_unedited, sealed
 
@@ -18,20 +17,17 @@ from arf_fpga.cli.overwriting import holds, require_unedited, sealed
     help="The folder to write to.",
 )
 @click.option("--name", default="arf", show_default=True, help="The prefix of every module and file.")
+@click.option("--load", type=FILE, help="Also write this checkpoint's state, and C code that loads it.")
 @shared_options
 def generate(output: Path, name: str, as_json: bool, **options: Any) -> None:
-    """Write the Verilog of a forest for DATA, or for --spec."""
+    """Write a forest's Verilog, datasheet, C headers and bench, for DATA, --spec or --load."""
     from arf_fpga.cli.request import Request
-    from arf_hdl.export import write_core
+    from arf_fpga.integration import generated_files
 
     request = Request(**options)
     spec = request.spec()
-    # Written aside first: only then are the names known, and one of them may be an input's.
-    with TemporaryDirectory() as folder:
-        drafts = write_core(spec, Path(folder), name)
-        files = {
-            output / draft.name: draft.read_text(encoding="utf-8").rstrip("\n") + "\n" for draft in drafts
-        }
+    state = request.checkpoint.state if request.checkpoint else None
+    files = {output / file: text for file, text in generated_files(spec, name, state).items()}
     changed = {file: text for file, text in files.items() if not holds(file, text)}
     for file in changed:
         request.protect_inputs(file)

@@ -6,7 +6,11 @@ from pathlib import Path
 
 from arf_hdl.errors import ArfError
 
-_COMMENTS = {".v": "// {}\n", ".toml": "# {}\n", ".md": "<!-- {} -->\n"}
+_COMMENTS = {
+    **dict.fromkeys((".v", ".hex", ".h"), "// {}\n"),
+    **dict.fromkeys((".toml", ".core"), "# {}\n"),
+    ".md": "<!-- {} -->\n",
+}
 _TITLE = "Generated with checksum"
 
 

@@ -84,11 +84,16 @@ class Request:
         if self.data is not None:
             with self.open(must_fit=must_fit) as (spec, _):
                 return spec
-        if self.spec_file is None:
+        if self.spec_file is not None:
+            saved = Spec.load(self.spec_file)
+        elif self.checkpoint:
+            saved = self.checkpoint.spec
+        else:
             raise ArfError("name DATA to infer a specification from, or give one with --spec")
-        saved = Spec.load(self.spec_file)
         self._require_agreement(saved, None)
         spec = saved.with_settings(*choose_settings(saved, self.preset, self.settings()))
+        if self.checkpoint and self.load:
+            require_same_forest(self.checkpoint.spec, spec, self.load)
         return self._checked(spec, must_fit)
 
     def rows(self, spec: Spec, source: Source, default_limit: int | None = None) -> Iterator[Rows]:

@@ -1,0 +1,117 @@
+"""The AXI4-Lite block through which a processor identifies, resets, watches and loads a core."""
+
+from typing import Any
+
+from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth.lib import stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from ..control_registers import ADDRESS_BITS, STATE_ADDRESS, Control, Register, Status, identity_registers
+from ..counters import COUNTER_BITS, Activity
+from ..geometry import index_bits
+from .axi_lite import DATA_BYTES, AxiLiteBridge, AxiLiteSignature, strobed
+from .layouts import Layouts
+from .parts.logic import pack, select
+
+
+class ControlBlock(wiring.Component):
+    """Serves the registers of `control_registers`, and owns the core's state port.
+
+    `core_reset` is high for one clock. Samples may reach the core while `admitting` is high. `core_ready` is
+    the `ready` of the core's samples; `sample_taken` and `result_given` mark the transfers that are counted.
+    The state and the cycle counters stall the bus until the core answers. An address with no register, a
+    write to one that is read-only, and a write to part of `STATE_DATA` are errors, and change nothing.
+    """
+
+    def __init__(self, layouts: Layouts) -> None:
+        self._layouts = layouts
+        super().__init__(
+            {
+                "axi": In(AxiLiteSignature(ADDRESS_BITS)),
+                "state_requests": Out(stream.Signature(layouts.state_request)),
+                "state_replies": In(stream.Signature(layouts.state_reply)),
+                "core_reset": Out(1),
+                "admitting": Out(1),
+                "core_ready": In(1),
+                "sample_taken": In(1),
+                "result_given": In(1),
+            }
+        )
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        m.submodules.bridge = bridge = AxiLiteBridge(ADDRESS_BITS)
+        wiring.connect(m, wiring.flipped(self.axi), bridge.axi)
+        bus, widths = bridge.registers, self._layouts.state.address_widths
+
+        hold, ready = Signal(), Signal()
+        samples, results = Signal(COUNTER_BITS), Signal(COUNTER_BITS)
+        place = {field: Signal(widths[field], name=field) for field in STATE_ADDRESS}
+        m.d.comb += self.admitting.eq(~hold & ~self.core_reset)
+        m.d.sync += [
+            self.core_reset.eq(0),
+            ready.eq(~self.core_reset & (ready | self.core_ready)),
+            samples.eq(Mux(self.core_reset, 0, samples + self.sample_taken)),
+            results.eq(Mux(self.core_reset, 0, results + self.result_given)),
+        ]
+        read_only = {
+            **identity_registers(self._layouts.geometry.spec),
+            Register.STATUS: Mux(ready, Status.READY.value, 0),
+            Register.SAMPLES: samples,
+            Register.RESULTS: results,
+        }
+
+        writing = bus.valid & bus.write
+        m.d.comb += bus.ready.eq(1)
+        with m.Switch(bus.address):
+            for register, value in read_only.items():
+                with m.Case(register.value):
+                    m.d.comb += [bus.read_data.eq(value), bus.error.eq(bus.write)]
+            for field, register in STATE_ADDRESS.items():
+                with m.Case(register.value):
+                    m.d.comb += bus.read_data.eq(place[field])
+                    with m.If(writing):
+                        m.d.sync += place[field].eq(strobed(bus, place[field]))
+            with m.Case(Register.CONTROL.value):
+                m.d.comb += bus.read_data.eq(Mux(hold, Control.HOLD.value, 0))
+                with m.If(writing & bus.strobes[0]):
+                    m.d.sync += [
+                        self.core_reset.eq((bus.write_data & Control.RESET.value).any()),
+                        hold.eq((bus.write_data & Control.HOLD.value).any()),
+                    ]
+            with m.Case(Register.STATE_DATA.value):
+                self._ask_core(m, bus, place, refused=bus.write & ~bus.strobes.all())
+                with m.If(self.state_replies.valid):
+                    self._move_on(m, place)
+            with m.Case(*(Register.CYCLES + DATA_BYTES * activity for activity in Activity)):
+                row = bus.address[index_bits(DATA_BYTES) :][: index_bits(len(Activity))]
+                counter = {"region": self._layouts.state.number("counters"), "row": row}
+                self._ask_core(m, bus, counter, refused=bus.write)
+            with m.Default():
+                m.d.comb += bus.error.eq(1)
+        return m
+
+    def _ask_core(self, m: Module, bus: Any, place: dict[str, Any], refused: Value) -> None:
+        """Turns the access into one state request, and ends it with the reply."""
+        requests, replies, asked = self.state_requests, self.state_replies, Signal()
+        request = place | {"data": bus.write_data, "write": bus.write}
+        m.d.comb += [
+            requests.payload.eq(pack(self._layouts.state_request, request)),
+            requests.valid.eq(bus.valid & ~refused & ~asked),
+            replies.ready.eq(1),
+            bus.ready.eq(replies.valid | refused),
+            bus.read_data.eq(replies.payload.data),
+            bus.error.eq(refused),
+        ]
+        m.d.sync += asked.eq(~replies.valid & (asked | requests.valid & requests.ready))
+
+    def _move_on(self, m: Module, place: dict[str, Signal]) -> None:
+        """In the order of an image. The region's first word follows its last."""
+        regions = self._layouts.state.addressable.values()
+        ends: list[Value] = []
+        for field in ("word", "row", "member"):
+            last = select(place["region"], [max(getattr(r, f"{field}s") - 1, 0) for r in regions])
+            at_end = place[field] == last
+            with m.If(Cat(ends).all()):
+                m.d.sync += place[field].eq(Mux(at_end, 0, place[field] + 1))
+            ends.append(at_end)

@@ -1,0 +1,37 @@
+"""All the files of one generated core."""
+
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from signal import SIG_DFL, SIGINT, signal
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arf_fpga.integration.bench import bench_files
+from arf_fpga.integration.c_driver import driver_header
+from arf_fpga.integration.c_samples import samples_header
+from arf_fpga.integration.fusesoc_core import fusesoc_core
+from arf_fpga.integration.state_image import state_header, state_hex
+from arf_fpga.integration.vectors import make_vectors
+from arf_hdl.export import write_core
+from arf_hdl.spec import Spec
+
+
+def generated_files(spec: Spec, name: str, state: NDArray[np.uint32] | None = None) -> dict[str, str]:
+    """Each file's name and text. The same arguments give the same text."""
+    # The model's first run compiles it, which takes as long as a large core's Verilog, so it has a process
+    # of its own. Ctrl-C ends that one silently.
+    worker = ProcessPoolExecutor(1, initializer=signal, initargs=(SIGINT, SIG_DFL))
+    with TemporaryDirectory() as folder, worker:
+        vectors = worker.submit(make_vectors, spec)
+        files = {path.name: path.read_text(encoding="utf-8") for path in write_core(spec, Path(folder), name)}
+        files |= bench_files(spec, name, vectors.result())
+    files |= {
+        f"{name}_core.h": samples_header(spec, name),
+        f"{name}_axi.h": driver_header(spec, name),
+        f"{name}.core": fusesoc_core(name),
+    }
+    if state is not None:
+        files |= {f"{name}_state.hex": state_hex(state), f"{name}_state.h": state_header(spec, name, state)}
+    return {file: text.rstrip("\n") + "\n" for file, text in files.items()}
