@@ -35,6 +35,7 @@ from arf_hdl.spec import (
 log = logging.getLogger(__name__)
 
 UNLABELLED = -1
+_CACHED_VALUES = 12_000  # coding takes a dozen passes, which are quicker over pieces that stay in the cache
 
 
 class Rows(NamedTuple):
@@ -176,7 +177,10 @@ class Encoder:
     def _code(self, values: NDArray[np.float64], locate: Callable[[int], str]) -> NDArray[np.uint32]:
         """From the readers' values, as [feature, row], which it overwrites."""
         if len(self._numeric):
-            values[self._numeric] = ordered_float.encode(values[self._numeric], self._centers, self._scales)
+            step = _CACHED_VALUES // len(self._numeric) + 1
+            for start in range(0, values.shape[1], step):
+                piece = self._numeric, slice(start, start + step)
+                values[piece] = ordered_float.encode(values[piece], self._centers, self._scales)
         for index, feature in self._integers.items():
             numbers = np.where(np.isnan(values[index]), 0, values[index])
             misfits = numbers != np.rint(numbers.clip(feature.minimum, feature.maximum))

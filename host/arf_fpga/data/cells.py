@@ -1,7 +1,9 @@
 """The cells of one column, and what a single cell means."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import UTC, datetime, timedelta
+from itertools import count
 from math import nan
 from typing import Any, NamedTuple
 
@@ -26,8 +28,8 @@ Cells = NDArray[np.float64] | Distinct
 
 
 def distinct(cells: Iterable[Any]) -> Distinct:
-    positions: dict[Any, int] = {}
-    indexes = np.array([positions.setdefault(cell, len(positions)) for cell in cells], np.intp)
+    positions: dict[Any, int] = defaultdict(count().__next__)
+    indexes = np.fromiter(map(positions.__getitem__, cells), np.intp)
     return Distinct(indexes, list(positions))
 
 
