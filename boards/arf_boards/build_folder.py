@@ -20,7 +20,7 @@ class Product(BaseModel):
     board: str
     loader: str | None
     flash_only: bool
-    baud: int
+    baud: int | None  # a card has no UART
     clock_mhz: float
     bitstream: FileName
     spec: FileName
@@ -74,6 +74,11 @@ class BuildFolder:
         for name, content in files.items():
             (self.path / name).write_bytes(content)
         self._save(product, digests)
+
+    def adopt(self, product: Product) -> None:
+        """Takes the bitstream that a vendor's tool has just made as the build's own."""
+        digest = sha256((self.path / product.bitstream).read_bytes()).hexdigest()
+        self._save(product, self._manifest.sha256 | {product.bitstream: digest})
 
     def product(self) -> Product:
         """That of a finished build, whose bitstream is there and unchanged."""

@@ -31,7 +31,7 @@ class Target:
         if board.kit is None:
             others = ", ".join(name for name, listed in BOARDS.items() if listed.kit)
             raise ArfError(
-                f"{board.name} cannot be built yet; write its core with `arf-fpga generate`, "
+                f"{board.name} has no UART shell; write its core with `arf-fpga generate`, "
                 f"or choose from {others}"
             )
         oscillator_hz = load_platform(board.kit.platform).default_clk_frequency

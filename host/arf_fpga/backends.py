@@ -25,6 +25,7 @@ BACKENDS = {
     "model": _Entry("arf_sim.model", "Model"),
     "rtl": _Entry("arf_sim.rtl", "RtlForest"),
     "serial": _Entry("arf_fpga.serial_port.forest", "SerialForest", ("port", "baud", "timeout", "scores")),
+    "xrt": _Entry("arf_fpga.xrt.forest", "XrtForest", ("xclbin", "device", "timeout")),
 }
 
 

@@ -64,9 +64,10 @@ class Evaluation:
 
     def steps(self, blocks: Iterable[Rows], periods: Collection[int] = ()) -> Iterator[Rows]:
         """The rows for each `step`. One ends at every multiple of each of the `periods`."""
+        most = getattr(self.backend, "step_rows", None) or _STEP_ROWS
         for block in blocks:
             while len(block.labels):
-                rows, block = block.split(min([_STEP_ROWS, *(n - self.rows % n for n in periods)]))
+                rows, block = block.split(min([most, *(n - self.rows % n for n in periods)]))
                 yield rows
 
     def step(self, rows: Rows) -> NDArray[np.uint8]:

@@ -35,7 +35,8 @@ class Forest:
     A row is a dict or a series, matched by name, or a sequence in the order of `spec.features`.
     `label_delay` is the number of rows that are predicted between a row and its label.
     With `recency=False`, no leaf predicts its last label in place of its probabilities.
-    `port` and `baud` are those of a board. After a reset of the board, load the last checkpoint.
+    `port` and `baud` are those of a board, and `xclbin` and `device` those of an Alveo card ("xrt").
+    After a reset of the board, load the last checkpoint.
     """
 
     def __init__(
@@ -47,6 +48,8 @@ class Forest:
         recency: bool = True,
         port: str | None = None,
         baud: int | None = None,
+        xclbin: str | PathLike[str] | None = None,
+        device: int | str | None = None,
     ) -> None:
         if not isinstance(spec, Spec):
             raise ArfError(
@@ -55,7 +58,7 @@ class Forest:
         self.spec = spec
         self._encoder = Encoder(spec)
         self._scheduler = Scheduler(label_delay, recency=recency)
-        self.backend = open_backend(backend, spec, port=port, baud=baud)
+        self.backend = open_backend(backend, spec, port=port, baud=baud, xclbin=xclbin, device=device)
         self._evaluation = self._evaluate(History(_INPUT_NAME))
         self.classes = _as_values(spec.label.classes)  # until the user's own labels are seen
         self._has_seen_label = False
@@ -72,6 +75,8 @@ class Forest:
         recency: bool | None = None,
         port: str | None = None,
         baud: int | None = None,
+        xclbin: str | PathLike[str] | None = None,
+        device: int | str | None = None,
         **hardware: Any,
     ) -> Self:
         """Continue a checkpoint on any backend. Further keywords are hardware settings, such as `lanes`."""
@@ -81,7 +86,7 @@ class Forest:
         scheduler = Scheduler.resumed(
             checkpoint, label_delay=label_delay, label_fraction=1.0, recency=recency
         )
-        forest = cls(spec, backend, port=port, baud=baud)
+        forest = cls(spec, backend, port=port, baud=baud, xclbin=xclbin, device=device)
         forest._scheduler = scheduler
         forest._evaluation = forest._evaluate(History(_INPUT_NAME, progress.seen))
         forest._evaluation.restore(checkpoint)

@@ -27,6 +27,7 @@ class Recovering:
 
     def __init__(self, board: Backend) -> None:
         self._board = board
+        self.step_rows = getattr(board, "step_rows", None)
         self._remember(None)
 
     def process(self, samples: Samples) -> Results:

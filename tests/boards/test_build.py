@@ -169,7 +169,8 @@ def test_another_board_replaces_only_the_last_builds_files(arf, stand_in):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ("--board alveo-u55c", "alveo-u55c cannot be built yet"),
+        ("--board alveo-u55c --baud 9600", "alveo-u55c has no UART"),
+        ("--board alveo-u55c --clock 187.5", "choose a whole number from"),
         ("--board ulx4", "there is no board 'ulx4'"),
         ("--clock 1000", "choose a clock from"),
         ("--board ecpix5-85f --clock 20", "cannot serve 12,000,000 baud"),

@@ -1,4 +1,5 @@
 import shlex
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -45,11 +46,13 @@ def build(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Build a board's bitstream, or its Vivado project, for DATA or for --spec.
+    """Build a board's bitstream, or its Vivado or Vitis project, for DATA or for --spec.
 
     Without --board or --platform, the board is ulx3s-85f.
     """
     from arf_boards import building
+    from arf_boards.alveo.building import build_for_card, card_clock
+    from arf_boards.alveo.project import CARDS
     from arf_boards.build_folder import BuildFolder
     from arf_boards.platforms import board_of_platform
     from arf_boards.target import Target
@@ -62,11 +65,15 @@ def build(
     own_board = board_of_platform(platform) if platform else None
     options |= {"family": own_board.family} if own_board else {"board": options["board"] or DEFAULT_BOARD}
     request = Request(**options)
-    target = Target.of(own_board or choose_board(request.board), clock, baud)
+    board = own_board or choose_board(request.board)
+    if board.name in CARDS:
+        make = partial(build_for_card, board=board, clock_mhz=card_clock(board, clock, baud))
+    else:
+        make = partial(building.build, target=Target.of(board, clock, baud), placement_seed=placement_seed)
     spec = request.spec()
     if not building.holds_spec(output / building.SPEC_NAME, spec):
         request.protect_inputs(output / building.SPEC_NAME)
-    product = building.build(spec, target, folder, placement_seed)
+    product = make(spec, folder=folder)
     if as_json:
         print_json(_figures(product, output))
     else:
@@ -92,8 +99,11 @@ def _rows(product: "Product", folder: Path) -> list[tuple[str, str]]:
         rows.append(("fastest clock", f"{product.fmax_mhz:.2f} MHz"))
     for kind, used in product.used.items():
         rows.append((TITLES[kind], f"{used:,} of {product.available[kind]:,}"))
-    rows += [("UART", f"{product.baud:,} baud"), ("specification", str(folder / product.spec))]
+    if product.baud:
+        rows.append(("UART", f"{product.baud:,} baud"))
+    rows.append(("specification", str(folder / product.spec)))
     if product.command:
-        return [*rows, ("Vivado project", str(folder)), ("next, in that folder", product.command)]
+        project = "Vivado project" if product.baud else "Vitis project"
+        return [*rows, (project, str(folder)), ("next, in that folder", product.command)]
     flash = ["arf-fpga", "flash", str(folder), *["--persistent"] * product.flash_only]
     return [*rows, ("bitstream", str(folder / product.bitstream)), ("next", shlex.join(flash))]

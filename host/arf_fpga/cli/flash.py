@@ -13,15 +13,34 @@ from arf_fpga.cli.output import print_json
 @click.option("--persistent", is_flag=True, help="Write the board's flash, which outlasts a power cut.")
 @click.option("--dry-run", is_flag=True, help="Print the command, and do not run it.")
 @click.option("--loader", metavar="NAME", help="openFPGALoader's name for the board, such as ecpix5_r03.")
+@click.option("--device", metavar="CARD", help="An Alveo card's number or PCIe address; default: 0.")
 @json_option
 def flash(
-    folder: Path, extra: tuple[str, ...], persistent: bool, dry_run: bool, loader: str | None, as_json: bool
+    folder: Path,
+    extra: tuple[str, ...],
+    persistent: bool,
+    dry_run: bool,
+    loader: str | None,
+    device: str | None,
+    as_json: bool,
 ) -> None:
-    """Program a board with the bitstream that `build` left in DIR, through openFPGALoader."""
+    """Program a board with the bitstream that `build` left in DIR, through openFPGALoader or XRT."""
+    from arf_boards.alveo.project import CARDS
     from arf_boards.build_folder import BuildFolder
     from arf_boards.flashing import flash_command, run_loader
 
     built = BuildFolder(folder)
+    if built.product().board in CARDS:
+        from arf_fpga.cli.flash_card import flash_card
+
+        if persistent or loader or extra:
+            raise click.UsageError("XRT loads an Alveo card; leave out --persistent and the loader's options")
+        flash_card(folder, built.product(), device, dry_run=dry_run, as_json=as_json)
+        return
+    if device:
+        raise click.UsageError(
+            "--device names an Alveo card; choose a board with the loader's options after --"
+        )
     command = flash_command(built, persistent=persistent, loader=loader, extra=extra)
     if not dry_run:
         run_loader(command)

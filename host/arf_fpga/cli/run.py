@@ -13,10 +13,12 @@ from arf_fpga.cli.output import print_figures
     type=click.Choice(list(BACKENDS)),
     default="model",
     show_default=True,
-    help="The golden model, the generated Verilog in Verilator, or a board on a serial port.",
+    help="The golden model, the generated Verilog in Verilator, a board on a serial port, or an Alveo card.",
 )
 @click.option("--port", metavar="DEVICE", help="The board's serial port, such as /dev/ttyUSB0.")
 @click.option("--baud", metavar="RATE", type=click.IntRange(1), help="The rate that the board was built for.")
+@click.option("--xclbin", type=FILE, help="The kernel for an Alveo card, from `build`.")
+@click.option("--device", metavar="CARD", help="The card's number or PCIe address; default: 0.")
 @click.option("--check", is_flag=True, help="Fail if a result or the final state differs from the model's.")
 @click.option(
     "--label-delay",

@@ -14,6 +14,8 @@ class RunOptions(NamedTuple):
     backend: str
     port: str | None
     baud: int | None
+    xclbin: Path | None
+    device: str | None
     check: bool
     label_delay: int | None
     label_fraction: float | None

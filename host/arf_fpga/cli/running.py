@@ -49,12 +49,15 @@ def run_stream(request: Request, options: RunOptions) -> tuple[dict[str, Any], i
 
         kit = request.target.kit if request.target and options.backend == "serial" else None
         baud = options.baud or (kit.baud if kit else None)
-        forest = open_backend(options.backend, spec, port=options.port, baud=baud, scores=options.check)
+        card = {"xclbin": options.xclbin, "device": options.device}
+        forest = open_backend(
+            options.backend, spec, port=options.port, baud=baud, scores=options.check, **card
+        )
         if isinstance(forest, AbstractContextManager):
             stack.enter_context(forest)
         evaluation = Evaluation(
             spec,
-            Recovering(forest) if options.save and options.backend == "serial" else forest,
+            Recovering(forest) if options.save and options.backend in ("serial", "xrt") else forest,
             scheduler=scheduler,
             reference=open_backend("model", spec) if options.check else None,
             history=history if options.save else None,

@@ -2,32 +2,27 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from arf_boards.link.protocol import USUAL_BAUDS, Identity, Items, Operation
+from arf_fpga.board_driver import BoardDriver, require_same_forest
 from arf_fpga.serial_port.commands import Command, Commands
 from arf_fpga.serial_port.line import Line, port_advice
 from arf_fpga.serial_port.session import Session
-from arf_hdl.errors import ArfError, BoardReset
+from arf_hdl.errors import ArfError
 from arf_hdl.geometry import Geometry
 from arf_hdl.samples import Results, Samples
 from arf_hdl.spec import Spec
-from arf_sim.core_driver import CoreDriver
 
 _MOST_SAMPLE_CLOCKS = 4096  # a visit to each tree of the largest lane, and as much again for waiting
 
 
-class SerialForest(CoreDriver):
+class SerialForest(BoardDriver):
     """A forest on a board, which opening resets. Without a `baud`, the usual rates are tried.
 
     Without `scores`, results have only their class, and take one byte each. `timeout` is in seconds.
-
-    After `BoardReset`, the forest is a fresh one. A `process` or `write_state` that ends in any other
-    exception may have been carried out in part, so the next call raises `BoardReset` unless it is a
-    `write_state`. `close` frees the port and leaves the forest on the board, where the next call finds it.
     """
 
     def __init__(
@@ -49,23 +44,16 @@ class SerialForest(CoreDriver):
         self._line = Line(os.fspath(port), bauds[0], timeout)
         try:
             self._session = Session(self._line, bauds, timeout)
-            self._require_same_forest(Identity.of(spec))
+            require_same_forest(self._session.identity, Identity.of(spec), f"the board on {self._line.name}")
             self._session.begin()
         except BaseException:
             self.close()
             raise
         self._commands = Commands(self._items, self._session.identity.buffer_bytes)
-        self._lost = self._unsure = False
-        super().__init__(self._items.state, self._session.identity.lanes)
+        super().__init__(self._items.state, self._session.identity.lanes, self._line.name)
 
     def close(self) -> None:
         self._line.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
 
     def process(self, samples: Samples) -> Results:
         replies = self._run(self._commands.for_samples(self._operation, samples), changes=True)
@@ -81,36 +69,11 @@ class SerialForest(CoreDriver):
 
     def _write(self, regions: dict[str, NDArray[np.uint32]]) -> None:
         commands = [command for region in regions.items() for command in self._commands.for_region(*region)]
-        self._lost, self._unsure = self._lost or self._unsure, False
-        try:
-            self._run(commands, changes=True)
-        except BoardReset:
-            self._run(commands, changes=True)  # what the board lost was to be replaced anyway
+        self._replace_state(lambda: self._session.exchange(commands))
 
     def _run(self, commands: Iterable[Command], changes: bool) -> bytearray:
         commands = list(commands)
-        try:
-            if self._unsure:
-                raise BoardReset(
-                    f"a transfer to {self._line.name} was cut short, so the forest is lost; load a checkpoint"
-                )
-            if self._lost:
-                self._session.begin()
-                self._restart_counters()
-            self._lost, self._unsure = False, changes
-            replies = self._session.exchange(commands)
-        except BoardReset:
-            self._lost, self._unsure = True, False
-            raise
-        self._unsure = False
-        return replies
+        return self._guarded(lambda: self._session.exchange(commands), changes=changes)
 
-    def _require_same_forest(self, wanted: Identity) -> None:
-        found, board = self._session.identity, f"the board on {self._line.name}"
-        if found.specification != wanted.specification:
-            raise ArfError(
-                f"{board} has another specification (hash {found.specification.hex()}, not "
-                f"{wanted.specification.hex()}); pass its own with --spec, or build and flash this one"
-            )
-        if found.gateware != wanted.gateware:
-            raise ArfError(f"{board} was built by another version of arf-fpga; build and flash it again")
+    def _start_afresh(self) -> None:
+        self._session.begin()

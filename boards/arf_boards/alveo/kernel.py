@@ -1,0 +1,64 @@
+"""The top level of the kernel, with the port names from which Vivado infers its interfaces."""
+
+from pathlib import Path
+from typing import Any
+
+from amaranth import ClockDomain, Module, Signal
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from arf_boards.alveo.bursts import READ_CHANNELS, WRITE_CHANNELS
+from arf_boards.alveo.control import Control
+from arf_boards.alveo.interface import CLOCK, CONTROL_PORT, INTERRUPT, KERNEL, MEMORY_PORT, RESET
+from arf_boards.alveo.sequencer import Sequencer
+from arf_boards.link.protocol import Identity
+from arf_hdl.digest import source_digest
+from arf_hdl.gateware import ForestCore
+from arf_hdl.spec import Spec
+from arf_hdl.verilog import design_key, wrapped_verilog
+
+
+class Kernel(wiring.Component):
+    """A core as a Vitis RTL kernel. Its reset is synchronous and active low, and erases the forest."""
+
+    def __init__(self, core: ForestCore) -> None:
+        self._control, self._sequencer = Control(), Sequencer(core)
+        buses = {f"{CONTROL_PORT}_": self._control.axi}
+        for channel in READ_CHANNELS | WRITE_CHANNELS:
+            buses[f"{MEMORY_PORT}_{channel}"] = getattr(self._sequencer, channel)
+        self._pins = {INTERRUPT: (Out(1), self._control.interrupt)}
+        for prefix, bus in buses.items():
+            for (name,), member, inner in bus.signature.flatten(bus):
+                self._pins[prefix + name] = member, inner
+        ports = {name: member for name, (member, _) in self._pins.items()}
+        super().__init__({CLOCK: In(1), RESET: In(1)} | ports)
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        m.domains.sync = sync = ClockDomain(local=True)
+        # The platform's reset comes from afar, so it passes a register.
+        resetting = Signal(init=1, reset_less=True)
+        m.d.sync += resetting.eq(~getattr(self, RESET))
+        m.d.comb += [sync.clk.eq(getattr(self, CLOCK)), sync.rst.eq(resetting)]
+
+        m.submodules.control = control = self._control
+        m.submodules.sequencer = sequencer = self._sequencer
+        m.d.comb += [
+            sequencer.arguments.eq(control.arguments),
+            sequencer.start.eq(control.start),
+            control.finished.eq(sequencer.finished),
+        ]
+        for name, (member, inner) in self._pins.items():
+            pin = getattr(self, name)
+            m.d.comb += inner.eq(pin) if member.flow == In else pin.eq(inner)
+        return m
+
+
+def kernel_verilog(spec: Spec) -> str:
+    """The module `KERNEL`, and all that it needs."""
+    return wrapped_verilog(spec, Kernel, KERNEL)
+
+
+def kernel_key(spec: Spec) -> str:
+    """Changes whenever `kernel_verilog` would."""
+    return repr((design_key(spec), Identity.of(spec), source_digest(Path(__file__).parent)))

@@ -1,0 +1,1 @@
+"""The driver of an Alveo card, on pyxrt."""

@@ -1,0 +1,116 @@
+"""The Vitis project, run by make and tclsh with the vendor's tools replaced by recorders."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from arf_boards.alveo.project import CARDS
+from arf_boards.boards import BOARDS
+
+FOLDER = "a [b] $c {d"
+BUILD = ["build", "--spec", "forest.toml", "--board", "alveo-u55c", "-o", FOLDER, "--json"]
+# These show only that the scripts are sound, agree with each other, and do things in the right order.
+VIVADO = """#!/usr/bin/env tclsh
+set record [open ../vivado.log w]
+proc unknown {args} { puts $::record [join $args |]; return <[lindex $args 1]> }
+proc add_files {args} { close [open [lindex $args end]] }
+proc package_xo {args} {
+    unknown package_xo {*}$args
+    file copy [dict get $args -kernel_xml] [dict get $args -xo_path]
+}
+source [lindex $argv end]
+"""
+VPP = """#!/bin/sh
+printf '%s\\n' "$@" > ../v++.log
+while [ "$1" != --output ]; do shift; done
+cp "$3" "$2" && [ -z "$FAIL" ]
+"""
+
+needs_tools = pytest.mark.skipif(not all(map(shutil.which, ["tclsh", "make"])), reason="needs tclsh and make")
+
+
+@pytest.fixture(autouse=True)
+def quick_verilog(monkeypatch):
+    monkeypatch.setattr("arf_boards.alveo.building.kernel_verilog", lambda spec: f"// {spec.learner.trees}\n")
+
+
+@pytest.fixture
+def vitis(tmp_path, monkeypatch):
+    (tools := tmp_path / "tools").mkdir()
+    for name, text in (("vivado", VIVADO), ("v++", VPP)):
+        (tools / name).write_text(text)
+        (tools / name).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tools}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.delenv("VITIS_PLATFORM", raising=False)
+
+
+def test_every_board_without_a_uart_is_a_card():
+    assert {name for name, board in BOARDS.items() if board.kit is None} == CARDS.keys()
+
+
+@pytest.mark.parametrize(("board", "bank"), [("u55c", "HBM[0]"), ("u280", "HBM[0]"), ("u250", "DDR[0]")])
+def test_without_vitis_it_writes_the_project_and_says_what_to_run(arf, monkeypatch, board, bank):
+    monkeypatch.setenv("PATH", "")
+    result = arf(f"build --spec forest.toml --board alveo-{board} --clock 250 -o out")
+    assert re.search(r"Vitis project +out\nnext, in that folder +make\n", result.stdout)
+    assert f"xilinx_{board}_" in Path("out/Makefile").read_text()
+    assert f"-part xc{board}-" in Path("out/package.tcl").read_text()
+    pointers = ElementTree.parse("out/kernel.xml").iterfind(".//arg[@addressQualifier='1']")
+    assert Path("out/link.cfg").read_text().split() == [
+        *("kernel_frequency=0:250", "[connectivity]", "nk=arf_kernel:1:arf_kernel_1"),
+        *(f"sp=arf_kernel_1.{pointer.get('name')}:{bank}" for pointer in pointers),
+    ]
+
+
+@needs_tools
+def test_the_script_declares_the_descriptions_ports_and_registers_and_then_packages(arf, vitis):
+    assert arf(BUILD).exit_code == 0
+    commands = Path("vivado.log").read_text().splitlines()
+    description = ElementTree.parse(Path(FOLDER, "kernel.xml"))
+    for port in description.iter("port"):
+        assert f"ipx::associate_bus_interfaces|-busif|{port.get('name')}|-clock|ap_clk|<>" in commands
+    for argument in description.iter("arg"):
+        register = f"<{argument.get('name')}>"
+        assert f"set_property|address_offset|{argument.get('offset')}|{register}" in commands
+        assert f"set_property|size|{8 * int(argument.get('size'), 16)}|{register}" in commands
+        is_pointer = argument.get("addressQualifier") == "1"
+        assert (f"ipx::add_register_parameter|ASSOCIATED_BUSIF|{register}" in commands) == is_pointer
+    steps = ["create_project", "ipx::package_project", "ipx::check_integrity", "ipx::save_core", "package_xo"]
+    assert [name for command in commands if (name := command.split("|")[0]) in steps] == steps
+
+
+@needs_tools
+def test_with_vitis_it_leaves_an_xclbin_only_if_linking_succeeds(arf, vitis, monkeypatch):
+    xclbin, flash = Path(FOLDER, "arf.xclbin"), ["flash", FOLDER, "--dry-run"]
+    monkeypatch.setenv("VITIS_PLATFORM", platform := "/my platforms/$(a) `b` 'c'.xpfm")
+    figures = json.loads(arf(BUILD).stdout)
+    assert (figures["bitstream"], figures["command"], figures["clock_mhz"]) == (str(xclbin), None, 200)
+    assert f"--platform\n{platform}\n" in Path("v++.log").read_text()
+    assert arf(flash).stdout == f"would load {xclbin} into card 0\n"
+
+    monkeypatch.setenv("FAIL", "1")
+    Path("vivado.log").unlink()
+    failed = arf([*BUILD, "--trees", "3"])
+    assert (failed.exit_code, failed.stdout) == (1, "") and "Error: Vitis failed" in failed.stderr
+    assert Path("vivado.log").exists() and not xclbin.exists()
+    assert "run: make" in arf(flash).stderr
+
+
+@needs_tools
+def test_an_xclbin_made_by_hand_is_neither_overwritten_nor_passed_off_as_a_new_forests(
+    arf, vitis, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", "")
+        assert json.loads(arf(BUILD).stdout)["bitstream"] is None
+    subprocess.run(["make"], cwd=FOLDER, check=True, capture_output=True)
+    assert CARDS["alveo-u55c"].platform in Path("v++.log").read_text().split()
+    assert arf(["flash", FOLDER, "--dry-run"]).exit_code == 0
+    assert "not written by build" in arf([*BUILD, "--trees", "3"]).stderr
+    assert "failed or was stopped" in arf(["flash", FOLDER, "--dry-run"]).stderr
