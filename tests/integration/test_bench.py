@@ -22,11 +22,11 @@ endmodule
 """
 
 
-def fusesoc(simulator, target, core_folder, folder):
+def fusesoc(simulator, target, name, core_folder, folder):
     program = Path(sys.executable).with_name("fusesoc")
     (folder / "fusesoc.conf").write_text(f"[main]\ncache_root = {folder / 'cache'}\n")
     command = [program, "--config", "fusesoc.conf", "--cores-root", core_folder, "run", "--work-root", "work"]
-    return run(simulator, [*command, "--target", target, "arf-fpga:forest:pump"], folder)
+    return run(simulator, [*command, "--target", target, f"arf-fpga:forest:{name}"], folder)
 
 
 def flip_a_bit(file, vector):
@@ -52,27 +52,32 @@ def test_two_cores_pass_in_one_design_and_keep_to_their_datasheets(pump, valve, 
 
 
 @pytest.mark.parametrize(
-    ("requirement", "target", "program"),
+    ("requirement", "target", "name", "program"),
     [
-        (ICARUS, "sim", ["vvp", "-n", "arf-fpga_forest_pump_*[0-9]"]),
-        (VERILATOR, "sim_verilator", ["Vpump_bench"]),
+        (ICARUS, "sim", "pump", ["vvp", "-n", "arf-fpga_forest_pump_*[0-9]"]),
+        (VERILATOR, "sim_verilator", "Valve", ["VValve_bench"]),
     ],
     ids=["icarus", "verilator"],
 )
-def test_fusesoc_runs_the_bench_which_fails_on_a_wrong_vector(requirement, target, program, pump, tmp_path):
-    simulator, work = find_simulator(requirement), tmp_path / "work"
-    status, output = fusesoc(simulator, target, pump, tmp_path)
-    assert status == 0 and "PASS pump_bench: 300 samples" in output, output
+def test_fusesoc_runs_the_bench_which_fails_on_a_wrong_vector(
+    requirement, target, name, program, request, tmp_path
+):
+    simulator, core, work = (
+        find_simulator(requirement),
+        request.getfixturevalue(name.lower()),
+        tmp_path / "work",
+    )
+    status, output = fusesoc(simulator, target, name, core, tmp_path)
+    assert status == 0 and f"PASS {name}_bench: 300 samples" in output, output
 
     def fails_with(message):
         status, output = run(simulator, [*program[:-1], *work.glob(program[-1])], work)
-        return status != 0 and f"FAIL pump_bench: {message}" in output and "PASS" not in output
+        return status != 0 and f"FAIL {name}_bench: {message}" in output and "PASS" not in output
 
-    flip_a_bit(work / "pump_results.hex", 40)
+    flip_a_bit(work / f"{name}_results.hex", 40)
     assert fails_with("result 40 is")
-    shutil.copy(pump / "pump_results.hex", work)
     if requirement is VERILATOR:  # Icarus would take seconds to give up
-        flip_a_bit(work / "pump_samples.hex", 0)  # it no longer asks for a result
+        flip_a_bit(work / f"{name}_samples.hex", 0)  # it no longer asks for a result
         assert fails_with("stuck after 1 samples, 0 results")
-    (work / "pump_samples.hex").write_text("")
+    (work / f"{name}_samples.hex").write_text("")
     assert fails_with("vector 0 is missing")

@@ -41,8 +41,8 @@ targets:
     flow: sim
     flow_options:
       tool: verilator
-      # Yosys leaves the widening of operands implicit, and writes one-hot choices as overlapping cases.
-      verilator_options: [--main, --timing, -Wno-WIDTH, -Wno-CASEOVERLAP]
+      # Yosys writes implicit widenings, overlapping cases, and unused ports of no width.
+      verilator_options: [--main, --timing, -Wno-lint]
       # The run is short, so optimising it would not pay.
       make_options: [OPT_FAST=-O0, OPT_GLOBAL=-O0, VM_PARALLEL_BUILDS=0]
 """
