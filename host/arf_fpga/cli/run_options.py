@@ -15,6 +15,8 @@ class RunOptions(NamedTuple):
     port: str | None
     baud: int | None
     timeout: float | None
+    xclbin: Path | None
+    device: str | None
     check: bool
     label_delay: int | None
     label_fraction: float | None

@@ -46,14 +46,13 @@ def run_stream(request: Request, options: RunOptions) -> tuple[dict[str, Any], i
         stack.enter_context(recording)
 
         baud = options.baud or (request.board_baud if options.backend == "serial" else None)
-        forest = open_backend(
-            options.backend, spec, port=options.port, baud=baud, timeout=options.timeout, scores=options.check
-        )
+        reach = {name: getattr(options, name) for name in ("port", "timeout", "xclbin", "device")}
+        forest = open_backend(options.backend, spec, baud=baud, scores=options.check, **reach)
         if isinstance(forest, AbstractContextManager):
             stack.enter_context(forest)
         evaluation = Evaluation(
             spec,
-            Recovering(forest) if options.save and options.backend == "serial" else forest,
+            Recovering(forest) if options.save and options.backend in ("serial", "xrt") else forest,
             scheduler=scheduler,
             reference=open_backend("model", spec) if options.check else None,
             history=history if options.save else None,
