@@ -56,9 +56,6 @@ class BuildFolder:
                     f"{file} was edited, or not written by build; move or delete it, or name another folder"
                 )
 
-    def holds(self, files: Mapping[str, bytes]) -> bool:
-        return all(self._owns(name) and (self.path / name).read_bytes() == files[name] for name in files)
-
     def claim(self) -> None:
         """Finds out now, not minutes later, whether the folder can be written."""
         self.path.mkdir(parents=True, exist_ok=True)
@@ -78,10 +75,16 @@ class BuildFolder:
             (self.path / name).write_bytes(content)
         self._save(product, digests)
 
-    def adopt(self, product: Product) -> None:
-        """Takes the bitstream that a vendor's tool has just made as the build's own."""
-        digest = sha256((self.path / product.bitstream).read_bytes()).hexdigest()
-        self._save(product, self._manifest.sha256 | {product.bitstream: digest})
+    def fill_project(self, files: Mapping[str, bytes], product: Product, keep: Iterable[str] = ()) -> None:
+        """For a vendor's tool. Its bitstream may have taken hours, so it is never removed."""
+        if not (bitstream := self.path / product.bitstream).exists():
+            self.fill(files, product, keep)
+        elif all(self._owns(name) and (self.path / name).read_bytes() == files[name] for name in files):
+            self.fill({}, product, [*files, *keep])  # untouched, so that make sees nothing new
+        else:
+            raise ArfError(
+                f"{bitstream} was not written by build, and is of another design; move or delete it"
+            )
 
     def product(self) -> Product:
         """That of a finished build, whose bitstream is there and unchanged."""

@@ -35,10 +35,7 @@ def build(spec: Spec, target: Target, folder: BuildFolder, placement_seed: int =
     product = _describe(target)
     if not tools:
         product.command = vivado.COMMAND
-        project = vivado.project_files(target, verilog)
-        if (vivados := folder.path / target.bitstream_name).exists() and not folder.holds(project):
-            raise ArfError(f"{vivados} was not written by build, and is of another design; move or delete it")
-        folder.fill(files | project, product, keep)
+        folder.fill_project(files | vivado.project_files(target, verilog), product, keep)
         return product
 
     routed = make_bitstream(target, verilog, placement_seed)

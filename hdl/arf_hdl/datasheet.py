@@ -11,6 +11,7 @@ from .counters import COUNTER_BITS, Activity
 from .gateware.axi_core import axi_core_ports
 from .gateware.core import reset_clocks
 from .gateware.layouts import Layouts
+from .gateware.vote_collection import RESULT_QUEUE
 from .latency import idle_latency
 from .spec import BinaryFeature, Feature, IntegerFeature, NumericFeature, Spec, ordered_float
 from .wire import Widths, Wire, beat_bytes
@@ -45,8 +46,9 @@ Instantiate `{name}_core` alone, or `{name}_axi`, which holds it and an AXI4-Lit
 ## Latency
 
 An idle core offers a result {idle_latency(layouts.geometry)} clocks after it takes the sample. \
-Up to {spec.hardware.queue} samples are under way at once,
-and a later one waits behind them. Each takes a clock for every tree that it visits in the fullest lane, which
+Up to {spec.hardware.queue} samples are in the lanes at once,
+and a later one waits behind them. While `m_axis` stalls, up to {spec.hardware.queue + RESULT_QUEUE} results can be owed.
+Each sample takes a clock for every tree that it visits in the fullest lane, which
 has {layouts.geometry.lane_capacity} that vote; background trees, splits and waiting for decisions add to \
 that. These figures follow from the
 pipeline's stages. `{name}_bench.v` prints the reset time and the latency that it simulates.

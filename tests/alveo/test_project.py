@@ -96,6 +96,10 @@ def test_with_vitis_it_leaves_an_xclbin_only_if_linking_succeeds(arf, vitis, mon
 
     monkeypatch.setenv("FAIL", "1")
     Path("vivado.log").unlink()
+    assert arf([*BUILD, "--label", "absent"]).exit_code == 1
+    assert "of another design" in arf([*BUILD, "--trees", "3"]).stderr
+    assert "stays" in arf(BUILD).stderr and arf(flash).exit_code == 0
+    xclbin.unlink()  # which has outlasted all three
     failed = arf([*BUILD, "--trees", "3"])
     assert (failed.exit_code, failed.stdout) == (1, "") and "Error: Vitis failed" in failed.stderr
     assert Path("vivado.log").exists() and not xclbin.exists()

@@ -1,5 +1,6 @@
 """The driver that ships, on the simulated kernel."""
 
+import gc
 import json
 import sys
 from pathlib import Path
@@ -86,11 +87,14 @@ def test_a_bus_error_reaches_the_host_and_a_checkpoint_heals_it(machine, forest,
     assert_same(forest.process(samples), model.process(samples))
 
 
-def test_a_call_that_takes_too_long_is_an_error_and_frees_the_card(machine):
+def test_a_call_that_takes_too_long_is_an_error_and_is_never_destroyed(machine):
     forest = XrtForest(SPEC, xclbin="arf.xclbin", timeout=0.002)
     with pytest.raises(ArfError, match=r"did not finish in 0\.002 s; reset the card"):
         forest.process(STREAM)
-    assert not machine.kernels
+    forest.close()
+    del forest
+    gc.collect()
+    assert machine.kernels and set(machine.busy) <= {buffer._offset for buffer in machine.buffers}
 
 
 def test_a_run_that_xrt_aborts_is_an_error(machine, forest):

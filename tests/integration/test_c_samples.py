@@ -159,7 +159,7 @@ def test_the_headers_of_several_cores_compile_together_without_a_warning(languag
         pump_bus bus = pump_mapped_bus(base);
         Valve_encode_text(VALVE_FEATURE_SITE, "7", &codes[VALVE_FEATURE_SITE]);
         Valve_pack_sample(bytes, codes, VALVE_PREDICT | VALVE_LEARN, VALVE_CLASS_YES, 0);
-        return pump_load_state(&bus) == PUMP_OK ? MIXED_CLASS_SCRIPT : MIXED_CLASS_2;
+        return pump_load_state(&bus) == PUMP_SUCCESS ? MIXED_CLASS_SCRIPT : MIXED_CLASS_INDEX_2;
     }
     """
     source = "".join(f'#include "{header}"\n' for header in headers) + use

@@ -43,6 +43,14 @@ def test_an_edited_file_is_kept(file, pump, checkpoint, known_verilog, tmp_path)
     assert contents(tmp_path) == before
 
 
+def test_a_state_image_is_not_left_beside_another_forest(pump, known_verilog, tmp_path):
+    shutil.copytree(pump, tmp_path, dirs_exist_ok=True)
+    before = contents(tmp_path)
+    result = generate("--spec", pump / "pump.toml", "--seed", 77, "--name", "pump", "-o", tmp_path)
+    assert result.exit_code != 0 and "pump_state.hex is of the earlier specification" in result.stderr
+    assert contents(tmp_path) == before
+
+
 def test_a_checkpoint_refuses_another_forest(checkpoint, valve, tmp_path):
     for options in (["--trees", 3], ["--spec", valve / "Valve.toml"]):
         result = generate("--load", checkpoint, *options, "-o", tmp_path / "core")

@@ -35,11 +35,11 @@ def card_clock(board: Board, clock_mhz: float | None, baud: int | None) -> int:
 
 
 def build_for_card(spec: Spec, board: Board, clock_mhz: int, folder: BuildFolder) -> Product:
-    """The product has a `command` if Vitis is not installed."""
+    """The product has a `command` if Vitis has still to run."""
     folder.withdraw()
     keep = {SPEC_NAME} if holds_spec(folder.path / SPEC_NAME, spec) else set()
     files = {} if keep else {SPEC_NAME: spec.to_toml().encode()}
-    folder.require_free([*files, XCLBIN])
+    folder.require_free(files)
     logger.info("writing the kernel for %s at %d MHz", board.name, clock_mhz)
     files |= project_files(CARDS[board.name], clock_mhz, kernel_verilog(spec))
     product = Product(
@@ -53,23 +53,22 @@ def build_for_card(spec: Spec, board: Board, clock_mhz: int, folder: BuildFolder
         command=COMMAND,
     )
     folder.claim()
-    folder.fill(files, product, keep)
-    if missing := [tool for tool in _TOOLS if shutil.which(tool) is None]:
+    folder.fill_project(files, product, keep)
+    if (folder.path / XCLBIN).exists():
+        logger.info("%s is of this design, and stays; delete it to link again", folder.path / XCLBIN)
+    elif missing := [tool for tool in _TOOLS if shutil.which(tool) is None]:
         logger.info("%s is not on the PATH, so only the project was written", missing[0])
         return product
-
-    _run_vitis(folder.path)
-    # From here on the xclbin is the build's own: `flash` checks it, and the next build replaces it.
-    product = product.model_copy(update={"command": None})
-    folder.adopt(product)
-    return product
+    else:
+        _run_vitis(folder.path)
+    return product.model_copy(update={"command": None})
 
 
 def _run_vitis(folder: Path) -> None:
     """What it prints is progress, and so goes to standard error."""
     logger.info("running Vitis, which can take hours")
     with subprocess.Popen(
-        [COMMAND],
+        [COMMAND, "-f", "Makefile"],  # a `makefile` of the user's would go first
         cwd=folder,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -18,7 +18,7 @@ from arf_boards.alveo.interface import (
 )
 
 XCLBIN = "arf.xclbin"
-WORK = "vitis"  # the folder for all that the tools leave behind
+WORK = "arf_vitis"  # the folder for all that the tools leave behind
 PLATFORM_VARIABLE = "VITIS_PLATFORM"
 _VERILOG, _DESCRIPTION, _SCRIPT, _CONFIGURATION = f"{KERNEL}.v", "kernel.xml", "package.tcl", "link.cfg"
 _OBJECT = f"{WORK}/{KERNEL}.xo"

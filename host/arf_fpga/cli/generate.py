@@ -6,6 +6,7 @@ import click
 from arf_fpga.cli.options import FILE, shared_options
 from arf_fpga.cli.output import print_json
 from arf_fpga.cli.overwriting import holds, require_unedited, sealed
+from arf_hdl.errors import ArfError
 
 
 @click.command()
@@ -32,6 +33,12 @@ def generate(output: Path, name: str, as_json: bool, **options: Any) -> None:
     for file in changed:
         request.protect_inputs(file)
         require_unedited(file)
+    if (
+        state is None
+        and output / f"{name}.toml" in changed
+        and (image := output / f"{name}_state.hex").exists()
+    ):
+        raise ArfError(f"{image} is of the earlier specification; replace it with --load, or delete it")
     output.mkdir(parents=True, exist_ok=True)
     for file, text in changed.items():
         file.write_text(sealed(file, text), encoding="utf-8", newline="\n")

@@ -38,7 +38,7 @@ $region_words
 };
 
 typedef enum {
-    ${ARF}_OK,
+    ${ARF}_SUCCESS,
     ${ARF}_NO_CORE,    /* nothing at this address says that it is a forest */
     ${ARF}_OTHER_CORE, /* it was generated from another specification */
     ${ARF}_NOT_READY,  /* it did not finish its reset */
@@ -91,7 +91,7 @@ static inline ${arf}_status ${arf}_check(const ${arf}_bus *bus)
     }
     /* A read takes several clocks, so the limit is generous. */
     for (polls = 0; polls < ${ARF}_MOST_POLLS; polls++) {
-        if (${arf}_read_register(bus, ${ARF}_REG_STATUS) & ${ARF}_STATUS_READY) return ${ARF}_OK;
+        if (${arf}_read_register(bus, ${ARF}_REG_STATUS) & ${ARF}_STATUS_READY) return ${ARF}_SUCCESS;
     }
     return ${ARF}_NOT_READY;
 }
@@ -109,7 +109,7 @@ static inline ${arf}_status ${arf}_reset(const ${arf}_bus *bus)
 {
     ${arf}_status status = ${arf}_check(bus);
     uint32_t control;
-    if (status != ${ARF}_OK) return status;
+    if (status != ${ARF}_SUCCESS) return status;
     control = ${arf}_read_register(bus, ${ARF}_REG_CONTROL);
     ${arf}_write_register(bus, ${ARF}_REG_CONTROL, control | ${ARF}_CONTROL_RESET);
     return ${arf}_check(bus);
@@ -149,7 +149,7 @@ static inline ${arf}_status ${arf}_move_state(
     ${arf}_status status = words == ${ARF}_STATE_WORDS ? ${arf}_check(bus) : ${ARF}_WRONG_SIZE;
     uint32_t region, n;
     bool held;
-    if (status != ${ARF}_OK) return status;
+    if (status != ${ARF}_SUCCESS) return status;
     held = ${arf}_hold(bus, true);
     for (region = 0; region < ${ARF}_REGIONS; region++) {
         ${arf}_seek(bus, region, 0);
@@ -159,7 +159,7 @@ static inline ${arf}_status ${arf}_move_state(
         }
     }
     ${arf}_hold(bus, held);
-    return ${ARF}_OK;
+    return ${ARF}_SUCCESS;
 }
 
 /* Replaces the forest. The image must come from this specification: only its size is checked. */

@@ -37,7 +37,6 @@ def enumerators(prefix: str, texts: Sequence[str]) -> str:
     """A name for each text's index: its letters and digits, or the index if those do not tell it apart."""
     words = ["_".join(re.findall("[A-Za-z0-9]+", text))[:_LONGEST_WORD].upper() for text in texts]
     counts = Counter(words)
-    return items(
-        f"{prefix.upper()}_{word if counts[word] == 1 and word[:1].isalpha() else index} = {index}"
-        for index, word in enumerate(words)
-    )
+    usable = {word for word in words if counts[word] == 1 and re.match(r"(?!INDEX_\d+$)[A-Z]", word)}
+    names = (word if word in usable else f"INDEX_{index}" for index, word in enumerate(words))
+    return items(f"{prefix.upper()}_{name} = {index}" for index, name in enumerate(names))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arf_boards.alveo.interface import BEAT_BYTES, VERSION, Fault, Items, Operation, Report, slot_bytes
-from arf_fpga.xrt.runtime import RESET_ADVICE, Runtime
+from arf_fpga.xrt.runtime import RESET_ADVICE, Runtime, Unfinished
 from arf_hdl.errors import ArfError, BoardReset
 from arf_hdl.wire import Beats
 
@@ -128,8 +128,10 @@ class Calls:
         if self._running is not None:
             try:
                 runtime.wait(self._running, self._timeout)
-            except ArfError:
-                self._runtime, self._buffers, self._running = None, iter(()), None  # so that it can be reset
+            except ArfError as error:
+                if isinstance(error, Unfinished):
+                    runtime.abandon(self._running, self._buffers)
+                self._runtime, self._buffers, self._running = None, iter(()), None
                 raise
             self._running = None
 

@@ -1,5 +1,6 @@
 """A card with the kernel loaded. Every call into pyxrt is here."""
 
+import ctypes
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -18,6 +19,10 @@ from arf_hdl.errors import ArfError
 RESET_ADVICE = "reset the card with `xrt-smi reset` or `xbutil reset`"
 _ADDRESS = re.compile(r"([0-9a-f]{4}:)?[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]", re.IGNORECASE)
 _PLACES = {argument.name: place for place, argument in enumerate(ARGUMENTS)}
+
+
+class Unfinished(ArfError):
+    """The kernel is still at work."""
 
 
 def card_number_or_address(device: int | str) -> int | str:
@@ -39,7 +44,7 @@ class Runtime:
             f"cannot open {self.name}", "list the cards with `xrt-smi examine` or `xbutil examine`"
         ):
             self._device = xrt.device(device)
-        # `hw_context` is newer, but pyxrt offers no exclusive access through it.
+        # `hw_context` is newer, but only the latest pyxrt offers exclusive access through it.
         with _explained(
             f"cannot load {xclbin}", f"check that it is for {self.name}, and that the card is free"
         ):
@@ -77,12 +82,17 @@ class Runtime:
             run.start()
         return run
 
+    @staticmethod
+    def abandon(*handles: Any) -> None:
+        """Keeps them past Python's exit, since XRT aborts a process that destroys an unfinished run."""
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(handles))
+
     def wait(self, run: Any, seconds: float) -> None:
         states = self._xrt.ert_cmd_state
         with _explained(f"lost the kernel on {self.name}"):
             state = run.wait(ceil(1000 * seconds))
         if state == states.ERT_CMD_STATE_TIMEOUT:
-            raise ArfError(f"the kernel on {self.name} did not finish in {seconds:g} s; {RESET_ADVICE}")
+            raise Unfinished(f"the kernel on {self.name} did not finish in {seconds:g} s; {RESET_ADVICE}")
         if state != states.ERT_CMD_STATE_COMPLETED:
             raise ArfError(f"the kernel on {self.name} ended in {state.name}; {RESET_ADVICE}")
 
