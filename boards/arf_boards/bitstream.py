@@ -8,6 +8,7 @@ from pathlib import Path
 
 from amaranth.build.run import BuildPlan
 
+from arf_boards.families import FAMILIES
 from arf_boards.nextpnr_report import RoutingReport, require_room
 from arf_boards.target import NAME, Target
 from arf_boards.yowasp import log_path, run_tool, tool_version
@@ -17,7 +18,10 @@ from arf_hdl.errors import ArfError
 logger = logging.getLogger(__name__)
 
 TOOLS = {"ecp5": ("yosys", "nextpnr-ecp5", "ecppack"), "ice40": ("yosys", "nextpnr-ice40", "icepack")}
-_OVERRIDES = {"ecp5": {}, "ice40": {"synth_opts": "-dsp"}}
+_OVERRIDES = {
+    "ecp5": {},
+    "ice40": {"synth_opts": "-dsp", "script_after_read": "; ".join(FAMILIES["ice40"].preparation)},
+}
 _REPORT = "report.json"
 _MILESTONES = {
     "Info: Device utilisation": "placing",

@@ -10,6 +10,8 @@ from arf_hdl.errors import ArfError
 
 # The usual ceilings. They leave room for a shell, and for the router.
 CEILINGS = Resources(lut=0.7, ff=0.7, bram=0.8, uram=0.8, dsp=0.8)
+# An iCE40 board's estimate counts the shell, and its router copes with a full chip.
+_ICE40_CEILINGS = Resources(lut=0.98, ff=0.98, bram=1, uram=1, dsp=1)
 DEFAULT_BOARD = "ulx3s-85f"
 
 
@@ -51,7 +53,8 @@ class Board:
 
 
 def _board(name: str, chip: str, family: str, device: Resources, mhz: float, reach: Kit | Link) -> Board:
-    budget = Resources(*(round(amount * share) for amount, share in zip(device, CEILINGS, strict=True)))
+    ceilings = _ICE40_CEILINGS if family == "ice40" else CEILINGS
+    budget = Resources(*(round(amount * share) for amount, share in zip(device, ceilings, strict=True)))
     link, kit = (reach.link, reach) if isinstance(reach, Kit) else (reach, None)
     return Board(name, chip, family, device, budget, link, mhz, kit)
 
@@ -74,7 +77,7 @@ _ARTY = Kit("amaranth_boards.arty_a7:ArtyA7_100Platform", "arty_a7_100t", _FT223
 _ICEBREAKER = Kit(
     "amaranth_boards.icebreaker:ICEBreakerPlatform",
     "ice40_generic",
-    _FT2232H // 3,  # six clocks a bit
+    _FT2232H // 8,  # six clocks a bit
     buffer_bytes=512,
     reset_button="button",
     flash_only=True,
@@ -84,7 +87,7 @@ _ECP5_12 = Resources(lut=12_144, ff=12_144, bram=32, dsp=28)
 _ECP5_25 = Resources(lut=24_288, ff=24_288, bram=56, dsp=28)
 _ECP5_45 = Resources(lut=43_848, ff=43_848, bram=108, dsp=72)
 _ECP5_85 = Resources(lut=83_640, ff=83_640, bram=208, dsp=156)
-_UP5K = Resources(lut=5280, ff=5280, bram=30, dsp=8)
+_UP5K = Resources(lut=5280, ff=5280, bram=30, uram=4, dsp=8)
 _ARTIX_100 = Resources(lut=63_400, ff=126_800, bram=135, dsp=240)
 _THREE_DIES = Resources(lut=1_303_680, ff=2_607_360, bram=2016, uram=960, dsp=9024)
 _FOUR_DIES = Resources(lut=1_728_000, ff=3_456_000, bram=2688, uram=1280, dsp=12_288)
@@ -93,7 +96,7 @@ _PCIE = Link("PCIe 3.0 x16", 15.75e9)
 BOARDS = {
     board.name: board
     for board in (
-        _board("icebreaker", "iCE40UP5K", "ice40", _UP5K, 24, _ICEBREAKER),
+        _board("icebreaker", "iCE40UP5K", "ice40", _UP5K, 9, _ICEBREAKER),
         _board("ulx3s-12f", "LFE5U-12F", "ecp5", _ECP5_12, 81.25, _ulx3s("12F")),
         _board("ulx3s-25f", "LFE5U-25F", "ecp5", _ECP5_25, 81.25, _ulx3s("25F")),
         _board("ulx3s-45f", "LFE5U-45F", "ecp5", _ECP5_45, 81.25, _ulx3s("45F")),

@@ -22,11 +22,13 @@ class Family:
     """
 
     command: str
+    preparation: tuple[str, ...] = ()  # Yosys's commands that go before `command`.
     memory_step: str  # The label in Yosys's script at which memories are mapped.
     costs: dict[str, dict[str, float]]
     lut_inputs: int
     narrowest_product: int  # Bits of a product from which Yosys spends a multiplier on it.
     ram_cells: tuple[RamCell, ...]
+    single_port_rams: int = 0  # That `preparation` fills.
     clock_mhz: float
 
     def multiplexer(self, inputs: int) -> float:
@@ -69,6 +71,20 @@ _ULTRASCALE = Family(
     clock_mhz=200,
 )
 
+# An iCE40 runs out of cells long before it runs out of time.
+_ICE40_FOR_AREA = (
+    "proc",
+    "opt_expr",
+    "wreduce",
+    # On the carry chain, a comparison takes two cells a bit.
+    "alumacc t:$lt t:$le t:$gt t:$ge",
+    "techmap t:$alu",
+    # A compact core's counts of warnings and drifts need one port only, and fill the four SPRAMs.
+    'setattr -set ram_style "huge" *.alarms.rows/column[0123] a:ram_style=block %i',
+    "scratchpad -copy abc9.script.flow3mfs abc9.script",
+    "scratchpad -set abc9.D 80000",
+)
+
 FAMILIES = {
     "ecp5": Family(
         command="synth_ecp5",
@@ -91,6 +107,7 @@ FAMILIES = {
     ),
     "ice40": Family(
         command="synth_ice40 -dsp",
+        preparation=_ICE40_FOR_AREA,
         memory_step="map_ram",
         costs={
             # A carry shares its logic cell with a LUT that is already counted.
@@ -103,7 +120,8 @@ FAMILIES = {
         lut_inputs=4,
         narrowest_product=12,
         ram_cells=(RamCell(Resources(bram=1), 64, _shapes(256, 16, 8, 4, 2)),),
-        clock_mhz=24,
+        single_port_rams=4,
+        clock_mhz=9,
     ),
     "xc7": replace(
         _ULTRASCALE,

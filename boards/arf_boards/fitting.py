@@ -12,8 +12,10 @@ from arf_boards.resources import TITLES, excess
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import Spec, configure
 
+_Ladder = list[tuple[float, dict[str, int]]]
+
 # Ever smaller trees, each step on top of the last, and the points of accuracy that they typically lose.
-_SHAPES: list[tuple[float, dict[str, int]]] = [
+_SHAPES: _Ladder = [
     (0.0, {}),
     (0.1, {"depth": 12, "level_nodes": 64, "leaves": 256, "slots": 32, "delay": 8, "queue": 32}),
     (0.4, {"depth": 10, "level_nodes": 32, "leaves": 128, "slots": 16, "tests": 16, "queue": 16}),
@@ -21,6 +23,16 @@ _SHAPES: list[tuple[float, dict[str, int]]] = [
     (2.0, {"depth": 6, "level_nodes": 8, "leaves": 32, "tests": 8, "queue": 4}),
     (4.0, {"depth": 4, "level_nodes": 4, "leaves": 16, "slots": 4, "tests": 4, "delay": 2, "queue": 2}),
     (8.0, {"depth": 2, "leaves": 4, "slots": 2, "tests": 2}),
+]
+# A compact core is tens of times slower, so it is tried only if no other fits.
+_COMPACT: dict[str, Any] = {"queue": 1, "lanes": 1, "background": False}
+_COMPACT_SHAPES: _Ladder = [
+    (2.0, {"depth": 6, "level_nodes": 8, "leaves": 32, "slots": 8, "tests": 8, "delay": 0, "split_width": 2}),
+    (4.0, {"depth": 4, "leaves": 16, "slots": 4, "tests": 4, "tag_bits": 0}),
+    (5.0, {"tests": 2}),
+    (5.5, {"depth": 3}),
+    (8.0, {"depth": 2}),
+    (12.0, {"depth": 1}),
 ]
 _LOSS_WITHOUT_BACKGROUND = 0.25
 _LOSS_OF_ONE_TREE = 2.4  # It falls with the square root of their number.
@@ -41,10 +53,13 @@ def fit(largest: Spec, board: Board, fixed: Collection[str] = ()) -> Fit:
         largest = configure(largest, lanes=1)
     fewest = largest.learner.trees if "trees" in fixed else largest.hardware.lanes
     forests = []
-    for loss, shape in _shapes(largest, fixed):
-        if forest := _most_trees(shape, board, fewest):
-            forests.append((loss + _LOSS_OF_ONE_TREE / math.sqrt(forest.learner.trees), forest))
-    if not forests:
+    for start, ladder in _ladders(largest, fixed):
+        for loss, shape in _shapes(start, ladder, fixed):
+            if forest := _most_trees(shape, board, fewest):
+                forests.append((loss + _LOSS_OF_ONE_TREE / math.sqrt(forest.learner.trees), forest))
+        if forests:
+            break
+    else:
         smallest = configure(shape, trees=fewest)
         cause = shortage(smallest, board, estimate(smallest, board).resources, board.budget)
         raise ArfError(f"no forest fits; at its smallest, {cause}")
@@ -60,9 +75,16 @@ def fit(largest: Spec, board: Board, fixed: Collection[str] = ()) -> Fit:
     return Fit(spec, estimate(spec, board), forest_limit, speed_limit)
 
 
-def _shapes(largest: Spec, fixed: Collection[str]) -> Iterator[tuple[float, Spec]]:
+def _ladders(largest: Spec, fixed: Collection[str]) -> Iterator[tuple[Spec, _Ladder]]:
+    settings = dict(largest.learner) | dict(largest.hardware)
+    yield largest, _SHAPES
+    if all(settings[key] == value for key, value in _COMPACT.items() if key in fixed):
+        yield configure(largest, **_COMPACT), _COMPACT_SHAPES
+
+
+def _shapes(largest: Spec, ladder: _Ladder, fixed: Collection[str]) -> Iterator[tuple[float, Spec]]:
     settings: dict[str, Any] = dict(largest.learner) | dict(largest.hardware)
-    for loss, ceilings in _SHAPES:
+    for loss, ceilings in ladder:
         settings |= {key: min(settings[key], most) for key, most in ceilings.items() if key not in fixed}
         yield loss, configure(largest, **settings)
         if settings["background"] and "background" not in fixed:
@@ -79,6 +101,8 @@ def _most_trees(spec: Spec, board: Board, fewest: int) -> Spec | None:
 
 def _best_lanes(spec: Spec, board: Board) -> tuple[Spec, str]:
     """The fewest lanes that are about as fast as any that fit, and what limits that speed."""
+    if spec.hardware.queue == 1:
+        return spec, "the compact core, which has one lane"
     trees = spec.learner.trees
     counts = sorted({math.ceil(trees / share) for share in range(math.ceil(trees / _MOST_LANES), trees + 1)})
     estimates = {lanes: estimate(configure(spec, lanes=lanes), board) for lanes in counts}

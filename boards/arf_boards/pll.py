@@ -119,9 +119,13 @@ class Ecp5Pll(Pll):
 
 
 class Ice40Pll(Pll):
-    """Takes the oscillator from the PLL's own pad, where the iCEBreaker has it."""
+    """Takes the oscillator from the PLL's own pad, where the iCEBreaker has it.
 
-    DETECTOR_MHZ, VCO_MHZ, CLOCK_MHZ = (10, 133), (533, 1066), (16, 275)
+    Its divider may give no less than 16 MHz, so a slower clock comes from the output that halves that.
+    """
+
+    DETECTOR_MHZ, VCO_MHZ, CLOCK_MHZ = (10, 133), (533, 1066), (8, 275)
+    _SLOWEST_DIVIDED_MHZ = 16
     _FILTER_STEPS_MHZ = (17, 26, 44, 66, 101)
 
     @staticmethod
@@ -129,12 +133,14 @@ class Ice40Pll(Pll):
         return product(range(1, 129), (2, 4, 8, 16, 32, 64))
 
     def add_to(self, m: Module, oscillator: io.SingleEndedPort, clock: Signal, locked: Signal) -> None:
+        halved = self.clock_mhz < self._SLOWEST_DIVIDED_MHZ
         m.submodules.pll = Instance(
             "SB_PLL40_PAD",
+            **{"p_PLLOUT_SELECT": "GENCLK_HALF"} if halved else {},
             p_FEEDBACK_PATH="SIMPLE",
             p_DIVR=self.reference - 1,
             p_DIVF=self.multiplier - 1,
-            p_DIVQ=self.output.bit_length() - 1,
+            p_DIVQ=self.output.bit_length() - 1 - halved,
             p_FILTER_RANGE=1 + sum(self.detector_mhz >= step for step in self._FILTER_STEPS_MHZ),
             i_PACKAGEPIN=oscillator.io,
             i_RESETB=1,

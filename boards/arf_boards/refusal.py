@@ -22,7 +22,10 @@ def require_room(spec: Spec, board: Board) -> None:
     needed = estimate(spec, board).resources
     least = needed._replace(lut=needed.lut / _DOUBT, ff=needed.ff / _DOUBT)
     if excess(least, board.device):
-        raise ArfError(shortage(spec, board, needed, board.device))
+        message = shortage(spec, board, needed, board.device)
+        if board.family == "ice40" and board.kit and spec.hardware.queue > 1:
+            message += f".\nOnly a compact core fits: `arf-fpga init --board {board.name}` chooses one"
+        raise ArfError(message)
     if excess(needed, board.budget):
         logger.warning(shortage(spec, board, needed, board.budget))
 

@@ -73,6 +73,7 @@ def synthesize(verilog: str, top: str, family: str, repeated: str | None = None)
     script = [
         # A memory that the parser turned into registers would be missing from the report.
         "read_verilog -nomem2reg design.v",
+        *target.preparation,
         *([f"setattr -mod -set keep_hierarchy 1 {repeated}"] if repeated else []),
         f"{target.command} -top {top} -run :{target.memory_step}",
         "json -compat-int -o memories.json t:$mem_v2",

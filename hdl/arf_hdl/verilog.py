@@ -62,7 +62,10 @@ def wrapped_verilog(
     """The module `top`, which `wrap` builds round the core, and the one lane module that it repeats."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,63}", name):
         raise ArfError(f"the name {name!r} must be a letter and then up to 63 letters, digits or underscores")
-    lane = Lane(Layouts(spec))
+    layouts = Layouts(spec)
+    if layouts.timing.compact:  # it has one lane, which must see its steps
+        return _to_verilog(wrap(ForestCore(spec)), top)
+    lane = Lane(layouts)
     core = ForestCore(spec, lane=lambda _: _Instance(lane_module(name), lane.signature))
     return _to_verilog(wrap(core), top) + _to_verilog(lane, lane_module(name))
 

@@ -57,6 +57,14 @@ def test_a_real_forest_becomes_a_bitstream_that_meets_its_clock(arf):
     assert arf("flash out --dry-run").stdout.endswith("out/arf.bit\n")
 
 
+@pytest.mark.slow
+def test_the_forest_that_init_chooses_for_an_icebreaker_becomes_a_bitstream(arf):
+    assert built(arf, "init data.csv --integer x=uint8 --board icebreaker")["learner"]["trees"] >= 2
+    figures = built(arf, "build --spec forest.toml --board icebreaker -o out")
+    assert figures["fmax_mhz"] >= figures["clock_mhz"] and figures["lut"] > 4000
+    assert ICE40_PREAMBLE in Path(figures["bitstream"]).read_bytes()[:100]
+
+
 @pytest.mark.parametrize(
     ("board", "preamble"),
     [("ulx3s-12f", ECP5_PREAMBLE), ("ecpix5-45f", ECP5_PREAMBLE), ("icebreaker", ICE40_PREAMBLE)],

@@ -11,13 +11,14 @@ from arf_boards.refusal import require_room
 from arf_boards.synthesis import synthesize_core
 from arf_hdl.errors import ArfError
 from arf_hdl.gateware.layouts import Layouts
-from arf_hdl.spec import Label, NumericFeature, Spec, configure
+from arf_hdl.spec import IntegerFeature, Label, NumericFeature, Spec, configure
 from arf_hdl.verilog import core_verilog
 from core.scenario import small_spec
 
 SPEC = Spec(
     features=tuple(NumericFeature(name=f"x{n}") for n in range(8)), label=Label(name="y", classes=("a", "b"))
 )
+NARROW = Spec(features=tuple(IntegerFeature(name=f"x{n}", bits=8) for n in range(4)), label=SPEC.label)
 LARGE = configure(SPEC, "large")
 ULX3S, CARD = BOARDS["ulx3s-85f"], BOARDS["alveo-u55c"]
 
@@ -66,6 +67,22 @@ def test_a_fitted_forest_fits_and_one_more_tree_would_not(name):
     if spec.learner.trees < 100:
         assert not estimate(configure(spec, trees=spec.learner.trees + 1), board).fits
         assert re.search("block RAMs|LUTs", forest_limit)
+
+
+def test_only_a_compact_core_is_fitted_to_the_icebreaker():
+    board = BOARDS["icebreaker"]
+    spec, found, _, _ = fit(configure(NARROW, "large"), board)
+    assert found.fits and spec.hardware.queue == 1 and spec.learner.trees >= 2 and spec.learner.depth >= 3
+    with pytest.raises(ArfError, match="init --board icebreaker"):
+        require_room(configure(spec, queue=2), board)
+    with pytest.raises(ArfError, match="no forest fits"):
+        fit(configure(NARROW, "large"), board, fixed={"background"})
+
+
+def test_the_estimate_of_a_compact_core_is_within_a_fifth_of_yosys():
+    spec = configure(NARROW, trees=1, depth=4, slots=4, tests=4, split_width=2, queue=1, background=False)
+    report = synthesize_core(spec, "ice40")
+    assert estimate(spec, choose_board(None, "ice40")).resources == pytest.approx(report.resources, rel=0.2)
 
 
 def test_fitting_adds_lanes_only_where_they_pay():

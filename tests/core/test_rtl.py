@@ -46,6 +46,27 @@ def test_extreme_settings(settings):
     check(small_spec(**settings), drifting_stream(10000))
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"trees": 3, "depth": 3, "tests": 2, "delay": 0, "tag_bits": 0, "seed": 2},
+        {"trees": 5, "tests": 14, "split_width": 8, "grace": 16, "delay": 3},
+        {"trees": 1, "depth": 12, "hard_votes": True, "split_width": 2, "delay": 31},
+    ],
+    ids=["one-pass", "many-trials", "deep"],
+)
+def test_a_compact_core_changes_nothing(settings):
+    spec, samples = small_spec(queue=1, background=False, **settings), drifting_stream(10000)
+    model, _ = check(spec, part(samples, 0, 7000))
+    assert model.drift_counts()[1]
+
+    restored = RtlForest(spec)
+    restored.write_state(model.read_state())
+    rest = part(samples, 7000)
+    np.testing.assert_array_equal(restored.process(rest).scores, model.process(rest).scores)
+    assert model.layout.first_difference(restored.read_state(), model.read_state()) is None
+
+
 def test_binary_features_past_the_wrap_of_the_clock_and_the_window():
     rows = 2**CLOCK_BITS + 10000
     random = np.random.default_rng(0)

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 import serial
 
+from arf_boards.boards import BOARDS
 from arf_boards.link.protocol import BITS_PER_BYTE, Kind
+from arf_boards.target import Target
 from arf_fpga.backends import open_backend
 from arf_fpga.serial_port.frames import END, Frame, FrameReader
 from arf_fpga.serial_port.line import Line
@@ -48,6 +50,22 @@ def test_a_stream_that_wraps_both_offsets_equals_the_model(board, forest):
     assert forest.activity()[Activity.VISITS] >= len(samples.modes) * SPEC.learner.trees
     assert min(board.traffic.to_board, board.traffic.from_board) > 2**16
     assert not board.status["error"]
+
+
+def test_a_compact_core_learns_and_resumes_behind_the_icebreakers_link():
+    spec, target = configure(SPEC, queue=1, background=False), Target.of(BOARDS["icebreaker"])
+    link = {"clock_hz": target.clock_hz, "baud": target.kit.baud, "buffer_bytes": target.kit.buffer_bytes}
+    model, samples = Model(spec), tiny_stream(2000)
+    with VirtualBoard(spec, **link) as board:
+        with connect(board) as forest:
+            assert_alike(forest, model, part(samples, 0, 1200))
+            saved = forest.read_state()
+        with connect(board) as forest:
+            assert not forest.read_state().any()
+            forest.write_state(saved)
+            assert_alike(forest, model, part(samples, 1200))
+            assert not any(forest.activity().values())
+    assert model.event_counts()[Event.SPLIT]
 
 
 def test_classes_alone_leave_the_line_to_the_samples(board):

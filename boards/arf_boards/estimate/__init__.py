@@ -13,6 +13,10 @@ from arf_hdl.gateware.layouts import Layouts
 from arf_hdl.spec import Spec
 from arf_hdl.wire import beat_bytes
 
+# An iCE40 board is filled to the brim, so its estimate is of all that nextpnr places.
+_ICE40_LINK = Resources(lut=680, ff=490, bram=2)  # with the shell
+_LONE_FLIP_FLOPS = 0.55  # the share that no LUT of their own feeds, and that so take a logic cell
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -40,6 +44,9 @@ class Estimate:
 def estimate(spec: Spec, board: Board, clock_mhz: float | None = None) -> Estimate:
     layouts = Layouts(spec)
     amounts = total(logic_cost(layouts, board.family), memories_cost(layouts, board.family))
+    if board.family == "ice40" and board.kit:
+        amounts = total(amounts, _ICE40_LINK)
+        amounts = amounts._replace(lut=amounts.lut + _LONE_FLIP_FLOPS * amounts.ff)
     busier_direction = max(beat_bytes(layouts.wire.sample), beat_bytes(layouts.wire.result))
     if board.kit:  # whose results are one byte each
         busier_direction = Items(layouts.geometry).request_bytes(Operation.CLASSIFY)

@@ -16,6 +16,8 @@ from arf_hdl.timing import PLAIN_REVISIT
 # What a unit of each size costs, by family and resource. `arf-fpga benchmark calibrate` writes it.
 PRICES = Path(__file__).with_name("prices.json")
 _FORWARDED = ("leaves", "standing", "generators", "growth", "slots", "trials", "windows", "rings", "alarms")
+_COMPACT_LUTS, _COMPACT_FFS = 0.8, 380  # a share, and a number
+_SCORE_BITS, _PASS_BITS = 36, 50  # flip-flops of an entropy unit, and those that each pass adds
 
 
 def sizes(layouts: Layouts) -> dict[str, float]:
@@ -32,7 +34,7 @@ def sizes(layouts: Layouts) -> dict[str, float]:
         "classes": g.classes,
         "split_width": layouts.split_width,
         "trees": g.lane_trees,
-        "forwarded_bits": forwarded_bits * max(PLAIN_REVISIT - timing.revisit, 0),
+        "forwarded_bits": forwarded_bits * (0 if timing.compact else max(PLAIN_REVISIT - timing.revisit, 0)),
     }
     lanes = len(g.lane_members)
     shared = {"core": 1, "result_bits": layouts.result.size * index_bits(g.classes)}
@@ -45,9 +47,23 @@ def logic_cost(layouts: Layouts, family: str) -> Resources:
         resource: sum(price * amounts[name] for name, price in prices.items())
         for resource, prices in _prices()[family].items()
     }
+    if layouts.timing.compact:
+        linear = _compact_logic(layouts, linear["lut"])
     narrowest = FAMILIES[family].narrowest_product
     multipliers = sum(min(a, b) > 1 and a + b >= narrowest for a, b in _products(layouts))
     return Resources(**linear, dsp=multipliers * len(layouts.geometry.lane_members))
+
+
+def _compact_logic(layouts: Layouts, pipelined_luts: float) -> dict[str, float]:
+    """It has most of a pipelined core's LUTs. Its flip-flops are few enough to count."""
+    g = layouts.geometry
+    queued = layouts.evaluation.size + layouts.candidate.size + layouts.outcome.size
+    scoring = layouts.split_width * (_SCORE_BITS + _PASS_BITS * layouts.split_passes)
+    held = layouts.job.size + layouts.op.size + layouts.lane_scores.size + layouts.widest_row
+    return {
+        "lut": _COMPACT_LUTS * pipelined_luts,
+        "ff": _COMPACT_FFS + g.lane_trees * queued + scoring + held,
+    }
 
 
 @cache

@@ -11,7 +11,7 @@ from arf_boards.families import FAMILIES, Family, RamCell
 from arf_boards.resources import Resources, total
 from arf_hdl import constants as c
 from arf_hdl.gateware.layouts import Layouts
-from arf_hdl.gateware.parts.memory import bank_depths, wants_block_ram
+from arf_hdl.gateware.parts.memory import bank_depths, columns, wants_block_ram
 from arf_hdl.gateware.state_port import StatePort
 from arf_hdl.gateware.vote_collection import RESULT_QUEUE
 from arf_hdl.geometry import index_bits
@@ -28,8 +28,25 @@ class Ram(NamedTuple):
 
 def memories_cost(layouts: Layouts, family: str) -> Resources:
     target, lanes = FAMILIES[family], len(layouts.geometry.lane_members)
+    if layouts.timing.compact:
+        return _compact_cost(layouts, target)
     lane = total(*(_cost(ram, target) for ram in lane_memories(layouts)))
     return total(lane.times(lanes), *(_cost(ram, target) for ram in shared_memories(layouts)))
+
+
+def _compact_cost(layouts: Layouts, family: Family) -> Resources:
+    """Its regions in columns, and one table. Its queues are registers, which count as logic."""
+    parts = [_cost(Ram(int(c.N_LOG_N[-1]).bit_length(), len(c.N_LOG_N), rom=True), family)]
+    for region in layouts.state.regions.values():
+        depth = region.lane_rows(layouts.geometry)
+        for number, (width, in_block) in enumerate(columns(sum(region.widths), depth)):
+            if not in_block or region.name in _IN_REGISTERS:
+                parts.append(Resources(lut=width * family.multiplexer(depth), ff=width * depth))
+            elif region.name == "alarms" and number < family.single_port_rams:
+                parts.append(Resources(uram=1))
+            else:
+                parts.append(_cost(Ram(width, depth, rom=True), family))  # which takes only block RAM
+    return total(*parts)
 
 
 def lane_memories(layouts: Layouts) -> Iterator[Ram]:

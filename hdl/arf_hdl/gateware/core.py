@@ -3,7 +3,18 @@
 from collections.abc import Callable
 from typing import Any
 
-from amaranth import Cat, ClockDomain, ClockSignal, DomainRenamer, Module, Mux, ResetSignal, Signal, Value
+from amaranth import (
+    Cat,
+    ClockDomain,
+    ClockSignal,
+    DomainRenamer,
+    EnableInserter,
+    Module,
+    Mux,
+    ResetSignal,
+    Signal,
+    Value,
+)
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -17,6 +28,7 @@ from .parts.block import Block, StatefulBlock
 from .parts.logic import either, pack
 from .parts.pipeline import Pipeline
 from .state_port import StatePort
+from .stepping import Stepping
 from .vote_collection import VoteCollection
 
 LaneFactory = Callable[[Layouts], Any]
@@ -53,14 +65,29 @@ class ForestCore(Block):
         m.d.comb += [ClockSignal("flushed").eq(ClockSignal()), ResetSignal("flushed").eq(flushing)]
 
         forest = _Forest(self.layouts, self._lane)
-        m.submodules.forest = DomainRenamer("flushed")(forest)
+        if p.compact:
+            self._join_in_steps(m, forest, flushing)
+        else:
+            self._join(m, forest, flushing)
+        shown = self if p.compact else forest
         m.d.comb += [
             forest.samples.payload.eq(self.samples.payload),
             forest.state_requests.payload.eq(self.state_requests.payload),
             # An empty queue shows whatever its memory held at power-up.
-            self.results.payload.eq(Mux(forest.results.valid, forest.results.payload, 0)),
-            self.state_replies.payload.eq(Mux(forest.state_replies.valid, forest.state_replies.payload, 0)),
+            self.results.payload.eq(Mux(shown.results.valid, forest.results.payload, 0)),
+            self.state_replies.payload.eq(Mux(shown.state_replies.valid, forest.state_replies.payload, 0)),
         ]
+
+    def _join_in_steps(self, m: Module, forest: "_Forest", flushing: Value) -> None:
+        stepping = Stepping(m, self.timing.step_clocks, flushing)
+        m.submodules.forest = DomainRenamer("flushed")(EnableInserter(stepping.step)(forest))
+        stepping.enter(self.samples, forest.samples)
+        stepping.enter(self.state_requests, forest.state_requests)
+        stepping.leave(forest.results, self.results)
+        stepping.leave(forest.state_replies, self.state_replies)
+
+    def _join(self, m: Module, forest: "_Forest", flushing: Value) -> None:
+        m.submodules.forest = DomainRenamer("flushed")(forest)
         for source, sink in (
             (self.samples, forest.samples),
             (forest.results, self.results),
@@ -80,7 +107,7 @@ def _flush_clocks(layouts: Layouts) -> int:
 
 def reset_clocks(layouts: Layouts) -> int:
     """From the end of a reset until the core takes samples, give or take a few."""
-    return _flush_clocks(layouts) + StatePort.clearing_clocks(layouts)
+    return _flush_clocks(layouts) + StatePort.clearing_clocks(layouts) * layouts.timing.step_clocks
 
 
 class _Forest(Block):
@@ -127,7 +154,9 @@ class _Forest(Block):
             port.idle.eq(~p.registered("busy", self._fan_in(p, "busy", [~lane.idle for lane in lanes]))),
         ]
         lanes_word = self._fan_in(p, "word", [lane.word for lane in lanes])
-        shared_word = self._shared_word(m, p, port.access, [broadcast, counters])
+        shared_word = self._shared_word(
+            m, p, port.access, [broadcast] if p.compact else [broadcast, counters]
+        )
         m.d.comb += port.word.eq(p.registered("word", lanes_word | shared_word))
 
     def _fan_out(self, m: Module, name: str, value: Value) -> list[Value]:

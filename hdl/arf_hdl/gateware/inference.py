@@ -59,7 +59,9 @@ class Level(Block):
         here = op.level == self.number
         p.reading, p.writing = here & ~op.store, here & op.store | op.wipe
         registered = self.timing.level_clocks > READ_LATENCY
-        m.submodules.rows = rows = Rows(layout, g.lane_trees * nodes, registered=registered)
+        m.submodules.rows = rows = Rows(
+            layout, g.lane_trees * nodes, registered=registered, compact=p.compact
+        )
         m.d.comb += rows.read_address.eq(p.address)
         p.expect("row", rows.row, after=self.timing.level_clocks - 1)
         p.hold("features", self.features, self.timing.level_clocks - 1, self.timing.revisit)

@@ -23,8 +23,8 @@ _RETIRED = max(Adwin.LATENCY, TrainingEngine.LATENCY) + 1
 
 
 def pipeline_length(timing: Timing) -> int:
-    """Clocks from forest management to the end of a lane."""
-    return timing.inference_clocks + _RETIRED
+    """Clocks from forest management to the end of a lane, or steps in a compact core."""
+    return timing.trial_steps + 2 if timing.compact else timing.inference_clocks + _RETIRED
 
 
 class Lane(Block):
@@ -83,7 +83,7 @@ class Lane(Block):
             row_port.op_out.eq(p.op),
             self.activity.eq(management.activity),
         ]
-        p.retiring = p.op.last & p.op.learn
+        p.retiring = p.stepped("retiring", p.op.last & p.op.learn, self.timing.trial_steps)
         p.advance_to(ASSESSED)
         p.vote = leaf_update.vote
         p.advance()
@@ -104,7 +104,10 @@ class Lane(Block):
             arriving, job = waiting.valid, waiting.payload
         offered = Signal.like(job, name="offered", reset_less=True)
         with m.If(~jobs.valid):
-            m.d.sync += [jobs.valid.eq(arriving), offered.eq(job)]
+            m.d.sync += [
+                jobs.valid.eq(arriving),
+                offered.eq(Mux(arriving, job, offered) if self.timing.compact else job),
+            ]
         with m.Elif(jobs.ready):
             m.d.sync += jobs.valid.eq(0)
         m.d.comb += [jobs.payload.eq(offered), self.started.eq(jobs.valid & jobs.ready)]
@@ -118,8 +121,10 @@ class Lane(Block):
         so_far, scores = Signal.like(self.scores), Signal.like(self.scores, reset_less=True)
         pairs = zip(elements(so_far), elements(votes(p.weighted)), strict=True)
         sums = pack(scores.shape(), [a + b for a, b in pairs])
-        m.d.sync += [so_far.eq(Mux(p.op.last, 0, sums)), scores.eq(sums), self.scores_valid.eq(p.op.last)]
-        m.d.comb += self.scores.eq(scores)
+        # A compact core's sums wait here for their reader.
+        over = self.started if p.compact else p.op.last
+        m.d.sync += [so_far.eq(Mux(over, 0, sums)), scores.eq(sums), self.scores_valid.eq(p.op.last)]
+        m.d.comb += self.scores.eq(so_far if p.compact else scores)
 
     def _join_state_bus(self, m: Module, port: RowPort, parts: list[StatefulBlock]) -> None:
         m.d.comb += [

@@ -53,7 +53,8 @@ class RowPort(Block):
         p.advance()
 
         access = p.access
-        gathered = Signal(layouts.widest_row, reset_less=True)
+        # In a compact core, the first clear is stored as it comes, and so needs the zeros of the reset.
+        gathered = Signal(layouts.widest_row, reset_less=not p.compact)
         for number, word in enumerate(_words(gathered)):
             with m.If(access.clear | access.valid & access.write & (access.word == number)):
                 m.d.sync += word.eq(access.data)
@@ -69,7 +70,7 @@ class RowPort(Block):
             self.row_access.eq(pack(layouts.row_access, row_access)),
             self.restart.eq(p.access.valid),
         ]
-        m.d.sync += self.op.eq(Mux(p.own & p.access.nodes, self._node_op(p, gathered), 0))
+        m.d[p.between] += self.op.eq(Mux(p.own & p.access.nodes, self._node_op(p, gathered), 0))
 
         p.word, p.node_word = p.access.word, p.access.word[: index_bits(len(_words(self.op.node.as_value())))]
         p.row_wanted, p.node_wanted = p.own & ~p.access.nodes, p.own & p.access.nodes
@@ -82,7 +83,7 @@ class RowPort(Block):
         node = self.op_out.node
         row = Mux(self.op_out.level == self.geometry.depth, node.value, node)
         node_word = p.registered("node_word", Mux(p.node_wanted, select(p.node_word, _words(row)), 0))
-        m.d.sync += self.word.eq(row_word | node_word)
+        m.d[p.between] += self.word.eq(row_word | node_word)
 
     def _node_op(self, p: Pipeline, row: Value) -> data.View:
         g, layouts = self.geometry, self.layouts

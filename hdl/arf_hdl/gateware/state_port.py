@@ -1,6 +1,6 @@
 """The state port: reads and writes the forest's state, and clears it all after a reset."""
 
-from amaranth import Module, Mux, Signal, Value
+from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -14,6 +14,7 @@ from .parts.queue import outstanding, queue, quiet_for
 from .row_port import RowPort
 
 _CHECKING = 3  # clocks from a request to its access
+_HELD_STEPS = 3  # of a compact core's request: to gather the row, to make it an op, and for that op
 
 
 def _rows_to_clear(layouts: Layouts) -> tuple[int, int]:
@@ -37,7 +38,8 @@ class StatePort(Block):
     A row is written whole: its words in order, of which the last stores it.
 
     It takes a request every clock while the region and the direction stay the same. Otherwise the earlier
-    ones finish first, since regions answer at different speeds.
+    ones finish first, since regions answer at different speeds. A compact core works on a request
+    where its sender holds it, and takes it only with the word found.
     """
 
     def __init__(self, layouts: Layouts) -> None:
@@ -58,6 +60,8 @@ class StatePort(Block):
 
     @staticmethod
     def reply_queue(layouts: Layouts) -> int:
+        if layouts.timing.compact:
+            return 1
         return 2 ** (_CHECKING + StatePort.latency(layouts, nodes=True) + 8).bit_length()
 
     @staticmethod
@@ -68,6 +72,7 @@ class StatePort(Block):
     def build(self, m: Module, p: Pipeline) -> None:
         requests, layouts = self.requests, self.layouts
         p.taken, p.request = requests.valid & requests.ready, requests.payload
+        self._serving = Signal(name="serving")
         regions, region = list(layouts.state.addressable.values()), requests.payload.region
         p.nodes = select(region, [r.name.startswith("level") for r in regions])
         p.members = select(region, [r.members for r in regions])
@@ -77,7 +82,12 @@ class StatePort(Block):
         p.advance()
 
         request, taken = p.request, p.taken
-        p.valid = taken & p.stored & (request.member < p.members) & ~(p.last_word < request.word)
+        p.valid = (
+            (self._serving if p.compact else taken)
+            & p.stored
+            & (request.member < p.members)
+            & ~(p.last_word < request.word)
+        )
         p.row_exists = request.row < p.rows
         p.store = request.write & (request.word == p.last_word)
         p.slow, p.quick = taken & p.nodes, taken & ~p.nodes
@@ -85,15 +95,18 @@ class StatePort(Block):
 
         access = {name: p.request[name] for name, _ in layouts.state_request}
         access |= {"valid": p.valid & p.row_exists, "store": p.store, "nodes": p.nodes}
-        m.d.sync += self.access.eq(pack(layouts.access, access))
+        m.d[p.between] += self.access.eq(pack(layouts.access, access))
 
         p.advance_to(_CHECKING + self.latency(layouts, nodes=False))
         quick = p.quick
         p.advance_to(_CHECKING + self.latency(layouts, nodes=True))
         depth = self.reply_queue(layouts)
-        writing = self._serve(m, taken, self._has_room(m, p, depth, taken))
+        room = self._has_finished(m, taken) if p.compact else self._has_room(m, p, depth, taken)
+        writing = self._serve(m, p, taken, room)
         word = p.registered("word", Mux(writing, 0, self.word))
-        replies = queue(m, "replies", depth, p.registered("reply", quick | p.slow), layouts.state_reply(word))
+        replies = queue(
+            m, "replies", depth, p.registered("reply", quick | p.slow), layouts.state_reply(word), p.compact
+        )
         wiring.connect(m, replies, wiring.flipped(self.replies))
 
     def _has_room(self, m: Module, p: Pipeline, depth: int, taken: Value) -> Value:
@@ -101,7 +114,13 @@ class StatePort(Block):
         unsent = outstanding(m, "unsent", depth - 1, taken, self.replies.valid & self.replies.ready)
         return p.registered("room", ~unsent[2:].all())
 
-    def _serve(self, m: Module, taken: Value, room: Value) -> Value:
+    def _has_finished(self, m: Module, taken: Value) -> Value:
+        """Whether a compact core's request has been held for long enough, and its reply has a place."""
+        held = Signal(_HELD_STEPS - 1)
+        m.d.sync += held.eq(Mux(self._serving & ~taken, Cat(1, held), 0))
+        return held[-1] & ~self.replies.valid
+
+    def _serve(self, m: Module, p: Pipeline, taken: Value, room: Value) -> Value:
         """Decides when requests are taken. Returns whether those under way are writes."""
         requests, request = self.requests, self.requests.payload
         region, writing = Signal.like(request.region), Signal()
@@ -111,7 +130,7 @@ class StatePort(Block):
         )
         with m.FSM():
             with m.State("clear"):
-                with m.If(self._clear(m)):
+                with m.If(self._clear(m, p)):
                     m.next = "cleared"
             with m.State("cleared"):
                 with m.If(settled):
@@ -126,19 +145,21 @@ class StatePort(Block):
                     m.next = "serve"
             with m.State("serve"):
                 m.d.comb += requests.ready.eq(room & alike)
+                if p.compact:
+                    m.d.comb += self._serving.eq(requests.valid & alike)
                 with m.If(requests.valid & ~alike):
                     m.next = "drain"
                 with m.Elif(~requests.valid & settled & ~taken):
                     m.next = "open"
         return writing
 
-    def _clear(self, m: Module) -> Value:
+    def _clear(self, m: Module, p: Pipeline) -> Value:
         """Zeroes one row of every memory in every lane. Returns whether it is the last."""
         first, others = _rows_to_clear(self.layouts)
         member, row = Signal(self.layouts.member), Signal(range(first))
         last_row = row == Mux(member == 0, first - 1, others - 1)
         access = dict.fromkeys(("valid", "clear", "store", "nodes"), 1) | {"member": member, "row": row}
-        m.d.sync += self.access.eq(pack(self.layouts.access, access))
+        m.d[p.between] += self.access.eq(pack(self.layouts.access, access))
         with m.If(last_row):
             m.d.sync += [row.eq(0), member.eq(member + 1)]
         with m.Else():

@@ -1,5 +1,7 @@
 """Vote collection: from the lanes' sums to one result."""
 
+from collections.abc import Sequence
+
 from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
@@ -42,9 +44,28 @@ class VoteCollection(Block):
         )
 
     def build(self, m: Module, p: Pipeline) -> None:
-        layouts, depth = self.layouts, self.geometry.spec.hardware.queue
+        depth = self.geometry.spec.hardware.queue
         admitted = self.tickets.valid & self.tickets.ready
-        tickets = queue(m, "tickets", depth, admitted, self.tickets.payload)
+        tickets = queue(m, "tickets", depth, admitted, self.tickets.payload, p.compact)
+        if p.compact:
+            self._hand_over(m, p, tickets)
+        else:
+            self._collect(m, p, tickets, admitted)
+
+    def _hand_over(self, m: Module, p: Pipeline, tickets: stream.Interface) -> None:
+        """The only lane keeps the only sample's scores until the result has been taken."""
+        arrived = Signal()
+        p.ticket = tickets.payload
+        m.d.sync += arrived.eq(self.scores_valid | arrived & ~tickets.ready)
+        m.d.comb += [
+            self.tickets.ready.eq(~tickets.valid),
+            tickets.ready.eq(arrived & (self.results.ready | ~p.ticket.predict)),
+            self.results.valid.eq(arrived & p.ticket.predict),
+            self.results.payload.eq(self._result(p, self.scores)),
+        ]
+
+    def _collect(self, m: Module, p: Pipeline, tickets: stream.Interface, admitted: Value) -> None:
+        depth = self.geometry.spec.hardware.queue
         p.collect = collect = Signal()
         head = Signal(index_bits(depth) + 1)
         p.head = head
@@ -66,6 +87,11 @@ class VoteCollection(Block):
         unsent = outstanding(m, "unsent", RESULT_QUEUE, p.wanted, self.results.valid & self.results.ready)
         m.d.sync += self.blocked.eq(unsent >= RESULT_QUEUE - 2)  # two more may be on their way
         p.advance()
+        result = self._result(p, votes)
+        wiring.connect(m, queue(m, "results", RESULT_QUEUE, p.wanted, result), wiring.flipped(self.results))
+
+    def _result(self, p: Pipeline, votes: Sequence[data.View]) -> data.View:
+        layouts = self.layouts
         p.reduce("sums", votes, add_elements)
         p.scores = pack(layouts.result["scores"].shape, elements(p.sums))
 
@@ -74,8 +100,7 @@ class VoteCollection(Block):
         p.reduce("winner", entries, _higher)
 
         result = {"label": p.winner.label, "tag": p.ticket.tag, "scores": p.scores, "last": p.ticket.last}
-        results = queue(m, "results", RESULT_QUEUE, p.wanted, pack(layouts.result, result))
-        wiring.connect(m, results, wiring.flipped(self.results))
+        return pack(layouts.result, result)
 
     def _lane_queue(self, m: Module, p: Pipeline, lane: int, head: Signal) -> tuple[Value, data.View]:
         """Whether the lane had scores for `head` a clock ago, and those of `p.head` two clocks on."""

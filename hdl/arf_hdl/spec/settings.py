@@ -64,7 +64,9 @@ class Hardware(Table):
 
     lanes: int = Field(1, ge=1, le=256, description="Pipelines side by side; each takes one tree a clock.")
     tag_bits: int = Field(8, ge=0, le=64, description="Width of the tag that a result takes from its sample.")
-    queue: int = Field(32, ge=2, le=1024, description="Most samples that the lanes work on at once.")
+    queue: int = Field(
+        32, ge=1, le=1024, description="Most samples that the lanes work on at once; 1 for a compact core."
+    )
     split_width: PowerOfTwo = Field(
         4, ge=2, le=64, description="Tests that a lane's split engine scores in one clock."
     )

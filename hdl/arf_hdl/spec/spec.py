@@ -46,6 +46,12 @@ class Spec(Table):
         return self
 
     @model_validator(mode="after")
+    def _a_compact_core_is_plain(self) -> Self:
+        if self.hardware.queue == 1 and (self.hardware.lanes > 1 or self.learner.background):
+            raise ValueError("hardware.queue = 1 needs hardware.lanes = 1 and learner.background = false")
+        return self
+
+    @model_validator(mode="after")
     def _a_sample_fits_a_bus(self) -> Self:
         if (bits := sum(feature.bits for feature in self.features)) > MAX_SAMPLE_BITS:
             raise ValueError(

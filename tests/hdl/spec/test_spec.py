@@ -18,6 +18,7 @@ from arf_hdl.spec import (
     Spec,
     configure,
 )
+from core.scenario import small_spec
 
 FORMAT_1 = Path(__file__).with_name("format_1.toml")
 SPEC = Spec.load(FORMAT_1)
@@ -128,3 +129,9 @@ def test_unknown_names_get_a_suggestion():
 def test_imports_without_amaranth_or_numba():
     code = "import sys, arf_hdl.spec; print({'amaranth', 'numba'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("settings", [{"background": True}, {"background": False, "lanes": 2}])
+def test_a_compact_core_has_one_lane_and_no_background_trees(settings):
+    with pytest.raises(ArfError, match="queue = 1 needs"):
+        small_spec(queue=1, **settings)

@@ -8,7 +8,7 @@ from ..layouts import Layouts
 from ..parts.block import Block
 from ..parts.logic import select
 from ..parts.pipeline import Pipeline
-from .logarithm import LOG_LATENCY, define_log2, leading_one
+from .logarithm import LOG_LATENCY, define_log2, leading_one, shared_log2
 
 
 class CutTest(Block):
@@ -27,18 +27,21 @@ class CutTest(Block):
         learner = self.geometry.spec.learner
         terms = {"warning": c.cut_terms(learner.warning_delta), "drift": c.cut_terms(learner.drift_delta)}
         p.cut = cut = self.cut
-        p.seen, p.expected = cut.recent_errors * cut.blocks, cut.errors * cut.recent_blocks
+        # nextpnr cannot time a path through an iCE40's multiplier, so each product ends one.
+        p.seen = p.settled("seen", cut.recent_errors * cut.blocks)
+        p.expected = p.settled("expected", cut.errors * cut.recent_blocks)
         p.position = leading_one(cut.blocks)
         p.older_blocks = (cut.blocks - cut.recent_blocks)[: len(cut.blocks)]
         p.correct = (cut.blocks * c.BLOCK - cut.errors)[: len(cut.errors)]
         p.advance()
 
         p.difference = p.seen - p.expected
-        define_log2(p, "log_errors", p.cut.errors)
-        define_log2(p, "log_correct", p.correct)
-        define_log2(p, "log_older", p.older_blocks)
-        define_log2(p, "log_recent", p.cut.recent_blocks)
-        define_log2(p, "log_blocks", p.cut.blocks)
+        shared = shared_log2(len(p.difference)) if p.compact else None
+        define_log2(p, "log_errors", p.cut.errors, shared)
+        define_log2(p, "log_correct", p.correct, shared)
+        define_log2(p, "log_older", p.older_blocks, shared)
+        define_log2(p, "log_recent", p.cut.recent_blocks, shared)
+        define_log2(p, "log_blocks", p.cut.blocks, shared)
         for level, table in terms.items():
             p[f"{level}_slope"] = select(p.position, table[:, 0].tolist())
             p[f"{level}_confidence"] = select(p.position, table[:, 1].tolist())
@@ -47,7 +50,8 @@ class CutTest(Block):
         p.falling = p.difference[-1]
         p.distance = ((p.difference ^ p.falling.as_signed()) + p.falling)[: len(p.difference) - 1]
         for level in terms:
-            p[f"{level}_slack"] = (p[f"{level}_slope"] * p.cut.blocks).shift_right(c.SLACK_BITS)
+            slack = p.settled("slack", p[f"{level}_slope"] * p.cut.blocks)
+            p[f"{level}_slack"] = slack.shift_right(c.SLACK_BITS)
         p.advance()
 
         for level in terms:
@@ -58,7 +62,7 @@ class CutTest(Block):
         for level in terms:
             excess = p[f"{level}_excess"]
             p[f"{level}_beyond"] = ~excess[-1] & excess.any()
-            define_log2(p, f"{level}_log_excess", excess[: len(p.distance)])
+            define_log2(p, f"{level}_log_excess", excess[: len(p.distance)], shared)
         p.advance()
 
         p.log_spread = p.log_variance + p.log_sizes - p.log_blocks
@@ -71,6 +75,8 @@ class CutTest(Block):
         for level in terms:
             p[level] = p[f"{level}_beyond"] & (p[f"{level}_limit"] < p[f"{level}_log_excess"].shift_left(1))
         p.advance_to(self.LATENCY)
+        if shared:
+            m.submodules.logarithm = shared
 
         m.d.comb += [
             self.rose.eq(p.warning & ~p.falling),

@@ -1,11 +1,12 @@
 """Base-2 logarithms, which turn ADWIN's products and quotients into sums."""
 
-from amaranth import Cat, Const, Mux, Value
+from amaranth import Cat, Const, Module, Mux, Value
 
 from ...constants import LOG_BITS, LOG_FRACTIONS
 from ...geometry import index_bits
 from ..parts.logic import lowest_set, select
 from ..parts.pipeline import Pipeline
+from ..parts.sharing import Shared
 
 LOG_LATENCY = 3
 _COARSE_STEP = 3  # a register follows the shifts by 8 and more
@@ -16,12 +17,26 @@ def leading_one(value: Value) -> Value:
     return ~lowest_set(list(padded)[::-1])
 
 
-def define_log2(p: Pipeline, name: str, value: Value) -> None:
-    """Defines `name`, `LOG_LATENCY` stages on, as the logarithm of a positive value.
+def define_log2(p: Pipeline, name: str, value: Value, shared: Shared | None = None) -> None:
+    """Defines `name`, `LOG_LATENCY` stages on, as the logarithm of a positive value."""
+    log = shared(value)[: LOG_BITS + index_bits(len(value))] if shared else _log2(p, name, value)
+    p.expect(name, log, after=LOG_LATENCY)
 
-    The leading one is shifted to the top in halving steps, each of which keeps only the bits that can
-    still matter.
-    """
+
+def shared_log2(widest: int) -> Shared:
+    """A compact core's only logarithm."""
+
+    def unit(m: Module, value: Value) -> Value:
+        p = Pipeline(compact=True)
+        log = _log2(p, "log", p.settled("value", value))
+        p.add_to(m)
+        return log
+
+    return Shared(unit, LOG_BITS + index_bits(widest))
+
+
+def _log2(p: Pipeline, name: str, value: Value) -> Value:
+    """Shifts the leading one to the top in halving steps, each keeping only the bits that still matter."""
     steps = index_bits(len(value))
     bits = Cat(Const(0, LOG_BITS), value, Const(0, 2**steps - len(value)))
     position = Const(0, 0)
@@ -31,4 +46,4 @@ def define_log2(p: Pipeline, name: str, value: Value) -> None:
         if step in (_COARSE_STEP, 0):
             bits, position = p.registered(f"{name}_bits", bits), p.registered(f"{name}_position", position)
     log = Cat(select(bits[:LOG_BITS], LOG_FRACTIONS.tolist()), position)
-    p.expect(name, p.registered(name, log), after=LOG_LATENCY)
+    return p.registered(name, log)

@@ -55,8 +55,11 @@ class ForestManagement(StatefulBlock):
         m.d.sync += self.op.eq(either([op.as_value() for op in (visits.op, landing.op, self.state_op)]))
 
         starting = self.jobs.valid & self.jobs.ready
-        with m.If(starting):
-            m.d.sync += self.features.eq(job.features)
+        if p.compact:  # the job stays until its last visit is over
+            m.d.comb += self.features.eq(job.features)
+        else:
+            with m.If(starting):
+                m.d.sync += self.features.eq(job.features)
         m.d.comb += [
             visits.last_member.eq(self.last_member),
             visits.roles.eq(landing.roles),

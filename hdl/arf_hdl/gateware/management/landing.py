@@ -26,6 +26,8 @@ class Landing(StatefulBlock):
     Splits land in the order of their trees, and then verdicts, so a reset overrides a split.
     """
 
+    FEEDS_BACK = True
+
     def __init__(self, layouts: Layouts) -> None:
         super().__init__(
             layouts,

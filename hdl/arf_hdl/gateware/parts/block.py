@@ -17,6 +17,8 @@ Child = TypeVar("Child")
 class Block(wiring.Component):
     """A component whose `build` is given a module and a pipeline."""
 
+    FEEDS_BACK = False  # if so, its pipeline keeps its registers in a compact core
+
     def __init__(self, layouts: Layouts, **ports: wiring.Member) -> None:
         self.layouts = layouts
         self.geometry, self.timing = layouts.geometry, layouts.timing
@@ -26,7 +28,7 @@ class Block(wiring.Component):
         raise NotImplementedError
 
     def elaborate(self, platform: Any) -> Module:
-        m, p = Module(), Pipeline()
+        m, p = Module(), Pipeline(self.timing.compact and not self.FEEDS_BACK)
         self.build(m, p)
         p.add_to(m)
         return m

@@ -36,6 +36,14 @@ def _choose(bit: Value, low: Value, high: Value) -> Value:
     return Mux(bit, high, low)
 
 
+def staircase(index: Value, table: Sequence[int]) -> Value:
+    """`table[index]` as logic, which is small if the table has long runs of one value."""
+    if len(set(table)) == 1:
+        return Const(table[0])
+    half = len(table) // 2
+    return Mux(index[-1], staircase(index[:-1], table[half:]), staircase(index[:-1], table[:half]))
+
+
 def one_hot(index: Value, count: int) -> Value:
     return Cat(index == n for n in range(count))
 

@@ -8,6 +8,8 @@ from amaranth.hdl import ShapeCastable
 
 from .logic import either, pairwise, select
 
+SETTLING = "settling"  # in a compact core, the domain that runs on between steps
+
 
 class Pipeline:
     """Named values that travel together, one stage a clock, and never stall.
@@ -16,14 +18,20 @@ class Pipeline:
     later gives the value that belongs to the same item, through as many registers as that takes.
 
     The registers have no reset: the core holds its reset until they have all been flushed.
+
+    A `compact` pipeline holds one item for a whole step, so wires take the place of its registers.
+    `between` is the domain of whatever parts two stages.
     """
 
     stage: int
+    compact: bool
+    between: str
     _copies: dict[str, dict[int, Any]]
     _statements: dict[str, list[Any]]
 
-    def __init__(self) -> None:
-        vars(self).update(stage=0, _copies={}, _statements={"comb": [], "sync": []})
+    def __init__(self, compact: bool = False) -> None:
+        vars(self).update(stage=0, compact=compact, between="comb" if compact else "sync")
+        vars(self).update(_copies={}, _statements={"comb": [], "sync": []})
 
     def advance(self, stages: int = 1) -> None:
         vars(self)["stage"] += stages
@@ -42,7 +50,7 @@ class Pipeline:
         Registers take it with the first visit, so wide data need not travel with every visit. First visits
         are at least `revisit` clocks apart, and the registers can be that many stages apart.
         """
-        for stage in [*range(revisit, after, revisit), after]:
+        for stage in [] if self.compact else [*range(revisit, after, revisit), after]:
             register = Signal.like(source, name=name, reset_less=True)
             first = self._at("op", self.stage + stage - 1).first
             self._statements["sync"].append(register.eq(Mux(first, source, register)))
@@ -51,7 +59,17 @@ class Pipeline:
 
     def registered(self, name: str, value: Any) -> Any:
         """`value` as the next stage sees it."""
-        return self._signal("sync", name, value)
+        return self._signal(self.between, name, value)
+
+    def settled(self, name: str, value: Any) -> Any:
+        """`value`, through a register that cuts a compact pipeline's long path at the cost of a clock."""
+        return self._signal(SETTLING, name, value) if self.compact else value
+
+    def stepped(self, name: str, value: Any, steps: int = 1) -> Any:
+        """`value`, which a compact pipeline delays by whole steps, to wait for registers outside it."""
+        for _ in range(steps if self.compact else 0):
+            value = self._signal("sync", name, value)
+        return value
 
     def reduce(self, name: str, items: Sequence[Any], combine: Callable[[Any, Any], Any]) -> None:
         """Defines `name` by combining neighbours, in one stage for each level of the tree."""
@@ -66,7 +84,7 @@ class Pipeline:
         Many values are picked four at a time into registers, which are reset unless they hold the one. That
         takes a third fewer LUTs than synthesis finds for one wide multiplexer.
         """
-        if len(values) <= 8:
+        if len(values) <= 8 or self.compact:
             self[name] = select(index, values)
             return
         fours = [select(index[:2], values[start : start + 4]) for start in range(0, len(values), 4)]
@@ -94,7 +112,7 @@ class Pipeline:
         copies = self._copies[name]
         assert stage >= min(copies), f"{name} is not known until stage {min(copies)}"
         if stage not in copies:
-            copies[stage] = self._signal("sync", f"{name}_{stage}", self._at(name, stage - 1))
+            copies[stage] = self._signal(self.between, f"{name}_{stage}", self._at(name, stage - 1))
         return copies[stage]
 
     def _signal(self, domain: str, name: str, value: Any) -> Any:
@@ -102,5 +120,5 @@ class Pipeline:
         if not isinstance(shape, ShapeCastable):
             shape = Value.cast(value).shape()
         signal = Signal(shape, name=name, reset_less=True)
-        self._statements[domain].append(signal.eq(value))
+        self._statements.setdefault(domain, []).append(signal.eq(value))
         return signal

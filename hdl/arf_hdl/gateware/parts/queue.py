@@ -7,12 +7,16 @@ from ...geometry import index_bits
 from .memory import ram
 
 
-def queue(m: Module, name: str, depth: int, push: Value, item: data.View) -> stream.Interface:
+def queue(
+    m: Module, name: str, depth: int, push: Value, item: data.View, compact: bool = False
+) -> stream.Interface:
     """A FIFO whose writer never waits: `depth` must cover all that can be outstanding.
 
     An item can be taken two clocks after it is pushed. Unlike Amaranth's FIFOs it keeps no level, and its
-    memory needs no bypass.
+    memory needs no bypass. A `compact` one has no memory, and an item takes `depth` steps to pass it.
     """
+    if compact:
+        return _chain(m, name, depth, push, item)
     bits = index_bits(max(depth, 2))
     read, write = ram(m, name, len(item.as_value()), 2**bits)
     head, tail = (Signal(bits, name=f"{name}_{end}") for end in ("head", "tail"))
@@ -33,6 +37,19 @@ def queue(m: Module, name: str, depth: int, push: Value, item: data.View) -> str
         m.d.sync += output.valid.eq(stored)
         with m.If(stored):
             m.d.sync += head.eq(head + 1)
+    return output
+
+
+def _chain(m: Module, name: str, depth: int, push: Value, item: data.View) -> stream.Interface:
+    """Registers in a row. Each item moves up as soon as there is room, so none needs a multiplexer."""
+    output = stream.Signature(item.shape()).create(path=(name,))
+    filled = Signal(depth, name=f"{name}_filled")
+    for place in range(depth):
+        register = Signal.like(item, name=f"{name}{place}", reset_less=True)
+        with m.If(output.ready | ~filled[place:].all()):
+            m.d.sync += [filled[place].eq(push), register.eq(item)]
+        push, item = filled[place], register
+    m.d.comb += [output.valid.eq(push), output.payload.eq(item)]
     return output
 
 

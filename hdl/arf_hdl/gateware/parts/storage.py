@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Module, Mux, Signal, Value
+from amaranth import Const, Module, Mux, Signal, Value
 from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
@@ -40,7 +40,7 @@ class _Region(StatefulBlock):
         access, rows = self.access, self.region.rows
         named = access.region == self.layouts.state.number(self.name)
         p.borrowed, p.bus_row = access.valid, access.data[: len(self.row.as_value())]
-        p.passed_over = access.valid & ~named
+        p.passed_over = ~named if p.compact else access.valid & ~named
         p.storing = access.write & (named | access.clear)
         p.bus_address = (times(access.member, rows) + access.row[: index_bits(rows)])[
             : len(self.read_address)
@@ -48,9 +48,13 @@ class _Region(StatefulBlock):
         p.advance()
         p.read_address = Mux(p.borrowed, p.bus_address, self.read_address)
 
-    def _show(self, m: Module, row: Any) -> None:
+    def _hidden(self, p: Pipeline) -> Value:
+        """Whether to zero the row, which is free only in the register that a compact core lacks."""
+        return Const(0) if p.compact else p.passed_over
+
+    def _show(self, m: Module, p: Pipeline, row: Any) -> None:
         m.d.comb += self.row.eq(row)
-        self.rows.append(self.row.as_value())
+        self.rows.append(Mux(p.passed_over, 0, self.row) if p.compact else self.row.as_value())
 
 
 class RegionMemory(_Region):
@@ -63,7 +67,9 @@ class RegionMemory(_Region):
     def build(self, m: Module, p: Pipeline) -> None:
         if not self.row.shape().size:
             return
-        m.submodules.rows = rows = Rows(self.row.shape(), self.depth, forwarded=self.forwarded)
+        m.submodules.rows = rows = Rows(
+            self.row.shape(), self.depth, forwarded=self.forwarded, compact=p.compact
+        )
         self._decode(p)
         writing = {
             "write": p.storing | self.write,
@@ -74,8 +80,8 @@ class RegionMemory(_Region):
             m.d.comb += getattr(rows, port).eq(p.registered(port, value) if self.buffered else value)
         m.d.comb += rows.read_address.eq(p.read_address)
         p.advance()
-        m.d.comb += rows.blank.eq(p.passed_over | self.blank)
-        self._show(m, rows.row)
+        m.d.comb += rows.blank.eq(self._hidden(p) | self.blank)
+        self._show(m, p, rows.row)
 
 
 class RegionRegisters(_Region):
@@ -100,7 +106,7 @@ class RegionRegisters(_Region):
             )
             m.d.comb += self.contents[number].eq(register)
         p.advance()
-        self._show(m, p.registered("row", Mux(p.passed_over, 0, select(p.read_address, rows))))
+        self._show(m, p, p.registered("row", Mux(self._hidden(p), 0, select(p.read_address, rows))))
 
 
 class Table:

@@ -35,24 +35,30 @@ class SplitEngine(Block):
         depth, trial = self.geometry.lane_trees, self.trial
         m.submodules.fetch = fetch = Fetch(self.layouts)
         m.submodules.selection = selection = Selection(self.layouts)
-        wiring.connect(m, queue(m, "evaluations", depth, trial.valid, trial.evaluation), fetch.evaluations)
+        wiring.connect(
+            m, queue(m, "evaluations", depth, trial.valid, trial.evaluation, p.compact), fetch.evaluations
+        )
         wiring.connect(m, wiring.flipped(self.statistics.counters), fetch.counters)
         m.d.comb += [selection.beat.eq(fetch.beat), selection.passed.eq(fetch.passed)]
 
-        candidates = queue(m, "candidates", depth, trial.valid, trial.candidate)
+        candidates = queue(m, "candidates", depth, trial.valid, trial.candidate, p.compact)
         m.d.sync += [
             self.undecided.valid.eq(candidates.valid),
             self.undecided.raised.eq(candidates.payload.raised),
         ]
-        self._decide(m, candidates, queue(m, "outcomes", depth, selection.done, selection.outcome))
+        self._decide(
+            m, p, candidates, queue(m, "outcomes", depth, selection.done, selection.outcome, p.compact)
+        )
 
-    def _decide(self, m: Module, candidates: stream.Interface, outcomes: stream.Interface) -> None:
+    def _decide(
+        self, m: Module, p: Pipeline, candidates: stream.Interface, outcomes: stream.Interface
+    ) -> None:
         """Looks up the winning test's threshold, and reports the split."""
         candidate, outcome, thresholds = candidates.payload, outcomes.payload, self.statistics.thresholds
         slot = Cat(candidate.leaf[: index_bits(self.geometry.slots)], candidate.tree)
-        m.d.sync += thresholds.address.eq(slot)
+        m.d[p.between] += thresholds.address.eq(slot)
         test = Signal.like(outcome.test)
-        m.d.sync += [test.eq(outcome.test), self.decision.eq(self._decision(candidate, outcome, test))]
+        m.d[p.between] += [test.eq(outcome.test), self.decision.eq(self._decision(candidate, outcome, test))]
         with m.FSM():
             with m.State("wait"):
                 with m.If(outcomes.valid & ~outcome.split):
@@ -61,15 +67,22 @@ class SplitEngine(Block):
                     m.next = "ask"
             with m.State("ask"):
                 with m.If(thresholds.free):
-                    m.next = "read"
-            with m.State("read"):
-                m.next = "report"
-            with m.State("report"):
-                m.d.sync += self.decision.valid.eq(1)
-                m.next = "finish"
+                    if p.compact:  # the row comes within the step
+                        self._report(m, p)
+                    else:
+                        m.next = "read"
+            if not p.compact:
+                with m.State("read"):
+                    m.next = "report"
+                with m.State("report"):
+                    self._report(m, p)
             with m.State("finish"):
                 m.d.comb += [candidates.ready.eq(1), outcomes.ready.eq(1)]
                 m.next = "wait"
+
+    def _report(self, m: Module, p: Pipeline) -> None:
+        m.d[p.between] += self.decision.valid.eq(1)
+        m.next = "finish"
 
     def _decision(self, candidate: data.View, outcome: data.View, test: Signal) -> data.View:
         g = self.geometry

@@ -11,7 +11,8 @@ from ..layouts import Layouts, struct
 from ..parts.block import Block
 from ..parts.logic import pack, replace
 from ..parts.memory import rom
-from ..parts.pipeline import Pipeline
+from ..parts.pipeline import SETTLING, Pipeline
+from ..parts.sharing import Shared
 
 ENTROPY_LATENCY = 5
 
@@ -30,12 +31,28 @@ def _running(m: Module, p: Pipeline, name: str, shape: Any, passes: int) -> tupl
     return ring[-1], new
 
 
-def _entropy(m: Module, p: Pipeline, sides: list[Value], passes: int) -> Value:
-    """From the weight on each side of a test to its entropy, which is there four clocks on."""
+def shared_table() -> Shared:
+    """A compact core's only copy of n log2 n."""
+
+    def look_up(m: Module, weight: Value) -> Value:
+        port = rom(m, "table", N_LOG_N.tolist()).read_port(domain=SETTLING)
+        m.d.comb += port.addr.eq(weight)
+        return port.data
+
+    return Shared(look_up, int(N_LOG_N[-1]).bit_length())
+
+
+def _terms(m: Module, sides: list[Value]) -> list[Value]:
     table = rom(m, "n_log_n", N_LOG_N.tolist())
     ports = [table.read_port() for _ in sides]
     m.d.comb += [port.addr.eq(weight) for port, weight in zip(ports, sides, strict=True)]
-    first, *others = (p.registered("term", port.data) for port in ports)
+    return [port.data for port in ports]
+
+
+def _entropy(m: Module, p: Pipeline, sides: list[Value], passes: int, table: Shared | None) -> Value:
+    """From the weight on each side of a test to its entropy, which is there four clocks on."""
+    terms = map(table, sides) if table else _terms(m, sides)
+    first, *others = (p.registered("term", term) for term in terms)
     p.advance(2)
     p.terms = sum(others, first)
     p.advance()
@@ -52,7 +69,8 @@ class Entropy(Block):
     beat, `score` has the test's entropy times the slot's weight, and the heaviest class on either side.
     """
 
-    def __init__(self, layouts: Layouts) -> None:
+    def __init__(self, layouts: Layouts, table: Shared | None = None) -> None:
+        self._table = table
         super().__init__(layouts, beat=In(layouts.beat), passed=In(8), score=Out(layouts.score))
 
     def build(self, m: Module, p: Pipeline) -> None:
@@ -65,7 +83,7 @@ class Entropy(Block):
         p.advance()
 
         p.left_label, p.right_label = self._heaviest(m, p, "left"), self._heaviest(m, p, "right")
-        entropy = _entropy(m, p, [p.left, p.right], passes)
+        entropy = _entropy(m, p, [p.left, p.right], passes, self._table)
         score = {"entropy": entropy, "left": p.left_label, "right": p.right_label}
         m.d.comb += self.score.eq(p.registered("score", pack(self.layouts.score, score)))
 
@@ -80,12 +98,13 @@ class Entropy(Block):
 class UnsplitEntropy(Block):
     """The leaf's own weighted `entropy`, from `ENTROPY_LATENCY` clocks after its first final beat."""
 
-    def __init__(self, layouts: Layouts) -> None:
+    def __init__(self, layouts: Layouts, table: Shared | None = None) -> None:
+        self._table = table
         super().__init__(layouts, beat=In(layouts.beat), entropy=Out(layouts.score["entropy"].shape))
 
     def build(self, m: Module, p: Pipeline) -> None:
         p.beat = replace(self.beat, valid=self.beat.valid & (self.beat.number == 0))
         p.advance()
-        entropy = _entropy(m, p, [p.beat.total], passes=1)
+        entropy = _entropy(m, p, [p.beat.total], passes=1, table=self._table)
         with m.If(p.beat.valid & p.beat.final):
             m.d.sync += self.entropy.eq(entropy)

@@ -10,7 +10,7 @@ from ..layouts import Layouts, struct
 from ..parts.block import Block
 from ..parts.logic import elements, pack, pairwise, replace, select, vector
 from ..parts.pipeline import Pipeline
-from .entropy import ENTROPY_LATENCY, Entropy, UnsplitEntropy
+from .entropy import ENTROPY_LATENCY, Entropy, UnsplitEntropy, shared_table
 
 _WORST = 2 ** int(N_LOG_N[-1]).bit_length() - 1
 
@@ -46,12 +46,14 @@ class Selection(Block):
     def build(self, m: Module, p: Pipeline) -> None:
         layouts, passes = self.layouts, self.layouts.split_passes
         p.beat = self.beat
-        scores = []
+        scores, table = [], shared_table() if p.compact else None
         for place, passed in enumerate(elements(self.passed)):
-            m.submodules[f"entropy{place}"] = unit = Entropy(layouts)
+            m.submodules[f"entropy{place}"] = unit = Entropy(layouts, table)
             m.d.comb += [unit.beat.eq(self.beat), unit.passed.eq(passed)]
             scores.append(unit.score)
-        m.submodules.unsplit = unsplit = UnsplitEntropy(layouts)
+        m.submodules.unsplit = unsplit = UnsplitEntropy(layouts, table)
+        if table:
+            m.submodules.n_log_n = table
         m.d.comb += unsplit.beat.eq(self.beat)
         p.advance(ENTROPY_LATENCY)
 
@@ -69,8 +71,9 @@ class Selection(Block):
 
         leader, scored = Signal(entry, reset_less=True), p.beat.valid & p.beat.final
         nobody = pack(entry, {"best": pack(layouts.score, {"entropy": _WORST}), "second": _WORST})
-        m.d.sync += leader.eq(Mux(scored, _better_feature(leader, p.entry), nobody))
-        p.done = scored & (p.beat.number == passes - 1)
+        unopposed = p.compact and passes == 1
+        m.d.sync += leader.eq(p.entry if unopposed else Mux(scored, _better_feature(leader, p.entry), nobody))
+        p.done = p.stepped("done", scored & (p.beat.number == passes - 1))
         p.advance()
 
         p.leader = leader

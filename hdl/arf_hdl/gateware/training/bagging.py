@@ -7,7 +7,7 @@ from ... import constants as c
 from ...timing import READ_LATENCY
 from ..layouts import ASSESSED, Layouts
 from ..parts.block import StatefulBlock
-from ..parts.logic import elements, pack, select, times
+from ..parts.logic import elements, pack, select, staircase, times
 from ..parts.memory import rom
 from ..parts.pipeline import Pipeline
 from ..parts.storage import Table
@@ -50,9 +50,13 @@ class Bagging(StatefulBlock):
 
         generators.write(p.op.learn, p.word)
         table = c.poisson_weights(g.spec.learner.poisson_mean).tolist()
-        weights = rom(m, "poisson", table).read_port()
-        m.d.comb += weights.addr.eq(p.word[-c.POISSON_BITS :])
-        p.expect("weight", weights.data, after=1)
+        if p.compact:  # which is short of block RAM
+            weight = p.settled("weight", staircase(p.word[-c.POISSON_BITS :], table))
+        else:
+            weights = rom(m, "poisson", table).read_port()
+            m.d.comb += weights.addr.eq(p.word[-c.POISSON_BITS :])
+            weight = weights.data
+        p.expect("weight", weight, after=1)
 
         winners = elements(draws.row.winners)
         new_winners = [Mux(p.group == n, p.winner, winner) for n, winner in enumerate(winners)]
