@@ -22,7 +22,7 @@ class Family:
     """
 
     command: str
-    preparation: tuple[str, ...] = ()  # Yosys's commands that go before `command`.
+    preparation: tuple[str, ...] = ()  # Yosys's commands before `command`, for a compact core.
     memory_step: str  # The label in Yosys's script at which memories are mapped.
     costs: dict[str, dict[str, float]]
     lut_inputs: int
@@ -81,6 +81,7 @@ _ICE40_FOR_AREA = (
     "techmap t:$alu",
     # A compact core's counts of warnings and drifts need one port only, and fill the four SPRAMs.
     'setattr -set ram_style "huge" *.alarms.rows/column[0123] a:ram_style=block %i',
+    # Harder work at mapping, with 80 ns to spend.
     "scratchpad -copy abc9.script.flow3mfs abc9.script",
     "scratchpad -set abc9.D 80000",
 )

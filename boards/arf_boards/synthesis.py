@@ -61,11 +61,17 @@ class SynthesisReport:
 def synthesize_core(spec: Spec, family: str) -> SynthesisReport:
     logger.info("synthesising with Yosys, which takes minutes")
     return synthesize(
-        core_verilog(spec), "arf_core", family, lane_module() if spec.hardware.lanes > 1 else None
+        core_verilog(spec),
+        "arf_core",
+        family,
+        lane_module() if spec.hardware.lanes > 1 else None,
+        spec.hardware.queue == 1,
     )
 
 
-def synthesize(verilog: str, top: str, family: str, repeated: str | None = None) -> SynthesisReport:
+def synthesize(
+    verilog: str, top: str, family: str, repeated: str | None = None, compact: bool = False
+) -> SynthesisReport:
     """The module `repeated` is synthesised once and counted for each instance. All else is flattened."""
     if family not in FAMILIES:
         raise ArfError(f"There is no FPGA family {family!r}. Use one of {', '.join(FAMILIES)}.")
@@ -73,7 +79,7 @@ def synthesize(verilog: str, top: str, family: str, repeated: str | None = None)
     script = [
         # A memory that the parser turned into registers would be missing from the report.
         "read_verilog -nomem2reg design.v",
-        *target.preparation,
+        *(target.preparation if compact else ()),
         *([f"setattr -mod -set keep_hierarchy 1 {repeated}"] if repeated else []),
         f"{target.command} -top {top} -run :{target.memory_step}",
         "json -compat-int -o memories.json t:$mem_v2",

@@ -59,7 +59,7 @@ def test_a_real_forest_becomes_a_bitstream_that_meets_its_clock(arf):
 
 @pytest.mark.slow
 def test_the_forest_that_init_chooses_for_an_icebreaker_becomes_a_bitstream(arf):
-    assert built(arf, "init data.csv --integer x=uint8 --board icebreaker")["learner"]["trees"] >= 2
+    assert built(arf, "init data.csv --integer x=u8 --board icebreaker")["learner"]["trees"] >= 2
     figures = built(arf, "build --spec forest.toml --board icebreaker -o out")
     assert figures["fmax_mhz"] >= figures["clock_mhz"] and figures["lut"] > 4000
     assert ICE40_PREAMBLE in Path(figures["bitstream"]).read_bytes()[:100]
@@ -129,7 +129,10 @@ def test_a_failed_tool_is_named_with_its_error_and_its_log(refused, stand_in):
 def test_a_missing_tool_is_named_before_any_work(refused, monkeypatch, package):
     monkeypatch.setitem(sys.modules, package, None)
     tool = package.removeprefix("yowasp_").replace("_", "-")
-    assert refused(BUILD) == f"This needs {tool}. Install it with: pip install 'arf-fpga[synthesis]'\n"
+    assert (
+        refused(f"{BUILD} {SMALLEST}")
+        == f"This needs {tool}. Install it with: pip install 'arf-fpga[synthesis]'\n"
+    )
     assert not Path("out").exists()
 
 

@@ -75,7 +75,7 @@ def test_only_a_compact_core_is_fitted_to_the_icebreaker():
     assert found.fits and spec.hardware.queue == 1 and spec.learner.trees >= 2 and spec.learner.depth >= 3
     with pytest.raises(ArfError, match="init --board icebreaker"):
         require_room(configure(spec, queue=2), board)
-    with pytest.raises(ArfError, match="no forest fits"):
+    with pytest.raises(ArfError, match="no useful forest fits"):
         fit(configure(NARROW, "large"), board, fixed={"background"})
 
 
@@ -101,13 +101,13 @@ def test_fitting_keeps_what_is_fixed_and_shrinks_the_rest():
 
 
 def test_a_budget_that_nothing_fits_is_refused():
-    with pytest.raises(ArfError, match=r"no forest fits.* LUTs, and your budget has 500"):
+    with pytest.raises(ArfError, match=r"no useful forest fits.* LUTs, and your budget has room for 500"):
         fit(LARGE, choose_board(None, budget={"lut": 500}))
 
 
 def test_a_refusal_names_settings_that_help():
     spec = configure(SPEC, trees=60)
-    with pytest.raises(ArfError, match="block RAMs, and ulx3s-85f has 208") as refusal:
+    with pytest.raises(ArfError, match="block RAMs, and ulx3s-85f has room for 200") as refusal:
         require_room(spec, ULX3S)
     key, value = re.search(r"--set (\w+)=(\w+)", str(refusal.value)).groups()
     require_room(configure(spec, **{key: int(value) if value.isdigit() else False}), ULX3S)

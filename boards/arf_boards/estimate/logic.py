@@ -17,6 +17,7 @@ from arf_hdl.timing import PLAIN_REVISIT
 PRICES = Path(__file__).with_name("prices.json")
 _FORWARDED = ("leaves", "standing", "generators", "growth", "slots", "trials", "windows", "rings", "alarms")
 _COMPACT_LUTS, _COMPACT_FFS = 0.8, 380  # a share, and a number
+_RANKING_LUTS = 250  # to compare one feature's tests with another's
 _SCORE_BITS, _PASS_BITS = 36, 50  # flip-flops of an entropy unit, and those that each pass adds
 
 
@@ -60,8 +61,9 @@ def _compact_logic(layouts: Layouts, pipelined_luts: float) -> dict[str, float]:
     queued = layouts.evaluation.size + layouts.candidate.size + layouts.outcome.size
     scoring = layouts.split_width * (_SCORE_BITS + _PASS_BITS * layouts.split_passes)
     held = layouts.job.size + layouts.op.size + layouts.lane_scores.size + layouts.widest_row
+    ranking = _RANKING_LUTS if g.groups > 1 else 0
     return {
-        "lut": _COMPACT_LUTS * pipelined_luts,
+        "lut": _COMPACT_LUTS * pipelined_luts + ranking,
         "ff": _COMPACT_FFS + g.lane_trees * queued + scoring + held,
     }
 
