@@ -81,7 +81,7 @@ async def verilator_state_reads_between_samples_change_nothing(dut):
     request = int.from_bytes(board.layouts.wire.pack_state_requests("clock").tobytes(), "little")
     while not running.done():
         clocks += [now async for (now,) in board.state.exchange([(request,)], 1)]
-        await ClockCycles(dut.aclk, 50)
+        await ClockCycles(dut.aclk, 50 * board.layouts.timing.step_clocks)
     assert clocks == sorted(clocks) and len(set(clocks)) > 10
     await board.check_state()
 

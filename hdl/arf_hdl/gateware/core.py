@@ -65,10 +65,6 @@ class ForestCore(Block):
         m.d.comb += [ClockSignal("flushed").eq(ClockSignal()), ResetSignal("flushed").eq(flushing)]
 
         forest = _Forest(self.layouts, self._lane)
-        if p.compact:
-            self._join_in_steps(m, forest, flushing)
-        else:
-            self._join(m, forest, flushing)
         shown = self if p.compact else forest
         m.d.comb += [
             forest.samples.payload.eq(self.samples.payload),
@@ -77,6 +73,10 @@ class ForestCore(Block):
             self.results.payload.eq(Mux(shown.results.valid, forest.results.payload, 0)),
             self.state_replies.payload.eq(Mux(shown.state_replies.valid, forest.state_replies.payload, 0)),
         ]
+        if p.compact:
+            self._join_in_steps(m, forest, flushing)
+        else:
+            self._join(m, forest, flushing)
 
     def _join_in_steps(self, m: Module, forest: "_Forest", flushing: Value) -> None:
         stepping = Stepping(m, self.timing.step_clocks, flushing)
