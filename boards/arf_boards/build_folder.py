@@ -82,9 +82,7 @@ class BuildFolder:
         elif all(self._owns(name) and (self.path / name).read_bytes() == files[name] for name in files):
             self.fill({}, product, [*files, *keep])  # untouched, so that make sees nothing new
         else:
-            raise ArfError(
-                f"{bitstream} was not written by build, and is of another design; move or delete it"
-            )
+            raise ArfError(f"{bitstream} is of another design, and not written by build; move or delete it")
 
     def product(self) -> Product:
         """That of a finished build, whose bitstream is there and unchanged."""

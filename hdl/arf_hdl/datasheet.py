@@ -47,7 +47,8 @@ Instantiate `{name}_core` alone, or `{name}_axi`, which holds it and an AXI4-Lit
 
 An idle core offers a result {idle_latency(layouts.geometry)} clocks after it takes the sample. \
 Up to {spec.hardware.queue} samples are in the lanes at once,
-and a later one waits behind them. While `m_axis` stalls, up to {spec.hardware.queue + RESULT_QUEUE} results can be owed.
+and a later one waits behind them. While `m_axis` stalls, up to \
+{spec.hardware.queue + RESULT_QUEUE} results can be owed.
 Each sample takes a clock for every tree that it visits in the fullest lane, which
 has {layouts.geometry.lane_capacity} that vote; background trees, splits and waiting for decisions add to \
 that. These figures follow from the

@@ -33,11 +33,8 @@ def generate(output: Path, name: str, as_json: bool, **options: Any) -> None:
     for file in changed:
         request.protect_inputs(file)
         require_unedited(file)
-    if (
-        state is None
-        and output / f"{name}.toml" in changed
-        and (image := output / f"{name}_state.hex").exists()
-    ):
+    image = output / f"{name}_state.hex"
+    if state is None and image.exists() and output / f"{name}.toml" in changed:
         raise ArfError(f"{image} is of the earlier specification; replace it with --load, or delete it")
     output.mkdir(parents=True, exist_ok=True)
     for file, text in changed.items():
