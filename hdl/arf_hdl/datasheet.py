@@ -45,14 +45,8 @@ Instantiate `{name}_core` alone, or `{name}_axi`, which holds it and an AXI4-Lit
 
 ## Latency
 
-An idle core offers a result {idle_latency(layouts.geometry)} clocks after it takes the sample. \
-Up to {spec.hardware.queue} samples are in the lanes at once,
-and a later one waits behind them. While `m_axis` stalls, up to \
-{spec.hardware.queue + RESULT_QUEUE} results can be owed.
-Each sample takes a clock for every tree that it visits in the fullest lane, which
-has {layouts.geometry.lane_capacity} that vote; background trees, splits and waiting for decisions add to \
-that. These figures follow from the
-pipeline's stages. `{name}_bench.v` prints the reset time and the latency that it simulates.
+{_latency(layouts)}
+`{name}_bench.v` prints the reset time and the latency that it simulates.
 
 ## Samples: `s_axis`, {beat_bytes(wire.sample)} bytes
 
@@ -160,6 +154,23 @@ def _registers(spec: Spec) -> str:
         for register in Register
     ]
     return _table(("Address", "Register", "Access", "Value", "Meaning"), rows)
+
+
+def _latency(layouts: Layouts) -> str:
+    g, queue = layouts.geometry, layouts.geometry.spec.hardware.queue
+    if layouts.timing.compact:
+        return (
+            "This compact core works on one sample at a time, in steps of "
+            f"{layouts.timing.step_clocks} clocks: one for each tree, and some more.\nIts cycle counters read as zero."
+        )
+    return f"""\
+An idle core offers a result {idle_latency(g)} clocks after it takes the sample. Up to {queue} samples are \
+in the lanes at once,
+and a later one waits behind them. While `m_axis` stalls, up to {queue + RESULT_QUEUE} results can be owed.
+Each sample takes a clock for every tree that it visits in the fullest lane, which has {g.lane_capacity} \
+that vote;
+background trees, splits and waiting for decisions add to that. These figures follow from the pipeline's \
+stages."""
 
 
 def _quoted(text: str) -> str:

@@ -8,7 +8,10 @@ _JOB_QUEUE = 2
 
 
 def idle_latency(g: Geometry) -> int:
-    """From the clock in which an idle core takes a sample, to the first in which it offers the result."""
+    """From the clock in which an idle core takes a sample, to the first in which it offers the result.
+
+    It does not hold for a compact core.
+    """
     timing = Timing.of(g)
     to_lane = READ_LATENCY * bool(g.summarised) + timing.fan_out_clocks + _JOB_QUEUE * timing.job_queue
     adding_and_comparing = index_bits(len(g.lane_members)) + index_bits(g.classes)

@@ -23,9 +23,10 @@ def cycle_figures(cycles: int, samples: int) -> dict[str, Any]:
 
 def clock_figures(backend: Clocked, samples: int) -> dict[str, Any]:
     spent = {activity.name.lower(): clocks for activity, clocks in backend.activity().items()}
-    spent["idle"] = max(backend.cycles - sum(spent.values()), 0)
     figures = cycle_figures(backend.cycles, samples)
-    figures["cycle_breakdown"] = {name: ratio(clocks, samples) for name, clocks in spent.items()}
+    if counted := sum(spent.values()):  # a compact core has no counters
+        spent["idle"] = max(backend.cycles - counted, 0)
+        figures["cycle_breakdown"] = {name: ratio(clocks, samples) for name, clocks in spent.items()}
     if backend.latencies:
         clocks, counts = zip(*backend.latencies.items(), strict=True)
         quantiles = np.quantile(clocks, [0, 0.5, 1], weights=counts, method="inverted_cdf").tolist()
