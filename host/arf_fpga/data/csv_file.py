@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import dropwhile, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -30,15 +29,6 @@ _AS_NUMBER = "try_cast(coalesce({0}, 'nan') AS DOUBLE)"
 _AS_NUMBER_WITHOUT_UNDERSCORE = f"CASE WHEN contains({{0}}, '_') THEN NULL ELSE {_AS_NUMBER} END"
 
 
-def _read_ahead(pieces: Iterator[list[Line]]) -> Iterator[list[Line]]:
-    """Python splits the next piece into lines while duckdb parses this one."""
-    with ThreadPoolExecutor(1) as reader:
-        coming = reader.submit(next, pieces, None)
-        while piece := coming.result():
-            coming = reader.submit(next, pieces, None)
-            yield piece
-
-
 class CsvFile(Source):
     def __init__(self, file: TextFile, header: bool | None, known_names: Collection[str]) -> None:
         self._file = file
@@ -53,7 +43,7 @@ class CsvFile(Source):
         # duckdb hands NumPy only whole results, so it gets the file in pieces.
         with TemporaryDirectory() as folder, duckdb.connect(config=_CONFIG) as database:
             piece = Path(folder, "piece.csv")
-            for batch in _read_ahead(batches(islice(self._records(), limit), self.block_rows)):
+            for batch in batches(islice(self._records(), limit), self.block_rows):
                 content = "".join(text for _, text in batch)
                 piece.write_text(content, encoding="utf-8", newline="\n")
                 as_number = _AS_NUMBER_WITHOUT_UNDERSCORE if "_" in content else _AS_NUMBER
