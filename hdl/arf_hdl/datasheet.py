@@ -161,7 +161,8 @@ def _latency(layouts: Layouts) -> str:
     if layouts.timing.compact:
         return (
             "This compact core works on one sample at a time, in steps of "
-            f"{layouts.timing.step_clocks} clocks: one for each tree, and some more.\nIts cycle counters read as zero."
+            f"{layouts.timing.step_clocks} clocks: one for each tree, and some more.\n"
+            "Its cycle counters read as zero."
         )
     return f"""\
 An idle core offers a result {idle_latency(g)} clocks after it takes the sample. Up to {queue} samples are \
