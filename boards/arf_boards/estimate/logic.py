@@ -18,6 +18,7 @@ PRICES = Path(__file__).with_name("prices.json")
 _FORWARDED = ("leaves", "standing", "generators", "growth", "slots", "trials", "windows", "rings", "alarms")
 _COMPACT_LUTS, _COMPACT_FFS = 0.8, 380  # a share, and a number
 _RANKING_LUTS = 250  # to compare one feature's tests with another's
+_CODE_BIT_LUTS, _CLASS_LUTS, _SAVED_LUTS = 30, 240, 675  # fitted to five cores that nearly fill an iCE40UP5K
 _SCORE_BITS, _PASS_BITS = 36, 50  # flip-flops of an entropy unit, and those that each pass adds
 
 
@@ -61,9 +62,11 @@ def _compact_logic(layouts: Layouts, pipelined_luts: float) -> dict[str, float]:
     queued = layouts.evaluation.size + layouts.candidate.size + layouts.outcome.size
     scoring = layouts.split_width * (_SCORE_BITS + _PASS_BITS * layouts.split_passes)
     held = layouts.job.size + layouts.op.size + layouts.lane_scores.size + layouts.widest_row
-    ranking = _RANKING_LUTS if g.groups > 1 else 0
+    extra = (
+        _RANKING_LUTS * (g.groups > 1) + _CODE_BIT_LUTS * g.code_bits + _CLASS_LUTS * g.classes - _SAVED_LUTS
+    )
     return {
-        "lut": _COMPACT_LUTS * pipelined_luts + ranking,
+        "lut": _COMPACT_LUTS * pipelined_luts + extra,
         "ff": _COMPACT_FFS + g.lane_trees * queued + scoring + held,
     }
 
