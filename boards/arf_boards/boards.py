@@ -105,10 +105,10 @@ BOARDS = {
     board.name: board
     for board in (
         _board("icebreaker", "iCE40UP5K", "ice40", _UP5K, 9, _ICEBREAKER),
-        _board("ulx3s-12f", "LFE5U-12F", "ecp5", _ECP5_12, 81.25, _ulx3s("12F")),
-        _board("ulx3s-25f", "LFE5U-25F", "ecp5", _ECP5_25, 81.25, _ulx3s("25F")),
-        _board("ulx3s-45f", "LFE5U-45F", "ecp5", _ECP5_45, 81.25, _ulx3s("45F")),
-        _board("ulx3s-85f", "LFE5U-85F", "ecp5", _ECP5_85, 81.25, _ulx3s("85F")),
+        _board("ulx3s-12f", "LFE5U-12F", "ecp5", _ECP5_12, 75, _ulx3s("12F")),
+        _board("ulx3s-25f", "LFE5U-25F", "ecp5", _ECP5_25, 75, _ulx3s("25F")),
+        _board("ulx3s-45f", "LFE5U-45F", "ecp5", _ECP5_45, 75, _ulx3s("45F")),
+        _board("ulx3s-85f", "LFE5U-85F", "ecp5", _ECP5_85, 75, _ulx3s("85F")),
         _board("ecpix5-45f", "LFE5UM5G-45F", "ecp5", _ECP5_45, 90, _ecpix5("45")),
         _board("ecpix5-85f", "LFE5UM5G-85F", "ecp5", _ECP5_85, 90, _ecpix5("85")),
         _board("arty-a7-100", "XC7A100T", "xc7", _ARTIX_100, 100, _ARTY),
