@@ -70,3 +70,9 @@ class Hardware(Table):
     split_width: PowerOfTwo = Field(
         4, ge=2, le=64, description="Tests that a lane's split engine scores in one clock."
     )
+    statistics_banks: int = Field(
+        0,
+        ge=0,
+        le=4,
+        description="Banks of external memory that hold the leaves' counters; 0 keeps them on chip.",
+    )
