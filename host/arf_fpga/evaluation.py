@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from arf_fpga.backends import Backend
 from arf_fpga.checkpoint import Checkpoint
-from arf_fpga.checkpoint.manifest import Caller, Outputs, Progress
+from arf_fpga.checkpoint.manifest import Caller, Outputs, Progress, Tally
 from arf_fpga.cycles import Clocked, clock_figures
 from arf_fpga.encoding import Rows
 from arf_fpga.history import History
@@ -55,6 +55,9 @@ class Evaluation:
     @property
     def new_rows(self) -> int:
         return self.rows - (self._loaded.tally.rows if self._loaded else 0)
+
+    def tally(self) -> Tally:
+        return self._metrics.tally()
 
     def run(self, blocks: Iterable[Rows]) -> Iterator[tuple[NDArray[np.int16], NDArray[np.uint8]]]:
         """Yield the labels and the predictions, some rows at a time."""
