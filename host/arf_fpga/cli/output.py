@@ -18,6 +18,8 @@ _FIGURES = {
     "drift_warnings": ("drift warnings", "{:,}"),
     "drifts": ("drifts", "{:,}"),
     "seconds": ("seconds", "{:.3f}"),
+    "river_accuracy": ("river's accuracy", _PERCENT),
+    "river_seconds": ("river's seconds", "{:.3f}"),
     "mismatches": ("mismatches with the model", "{:,}"),
     "cycles": ("cycles", "{:,}"),
     "cycles_per_sample": ("cycles per sample", "{:.2f}"),
@@ -41,6 +43,7 @@ _GROUPS = {
         {"least": "latency, least", "typical": "latency, median", "worst": "latency, worst"},
     ),
 }
+CLOCK_KEYS = {"cycles", "cycles_per_sample", "cycle_breakdown", "latency"}
 
 
 def print_json(result: Mapping[str, Any]) -> None:
@@ -57,7 +60,11 @@ def print_table(rows: Iterable[tuple[str, str]]) -> None:
 def print_figures(result: Mapping[str, Any], as_json: bool) -> None:
     if as_json:
         print_json(result)
-        return
+    else:
+        print_table(figure_rows(result))
+
+
+def figure_rows(result: Mapping[str, Any]) -> list[tuple[str, str]]:
     figures = [(title, form, result[key]) for key, (title, form) in _FIGURES.items() if key in result]
     for key, value in result.get("since_load", {}).items():
         figures.append((f"{_FIGURES[key][0]} since --load", _FIGURES[key][1], value))
@@ -66,6 +73,9 @@ def print_figures(result: Mapping[str, Any], as_json: bool) -> None:
     figures += [
         (f"recall of {label}", _PERCENT, recall) for label, recall in result.get("recall", {}).items()
     ]
-    print_table(
-        (title, "undefined" if value is None else form.format(value)) for title, form, value in figures
-    )
+    return [(title, "undefined" if value is None else form.format(value)) for title, form, value in figures]
+
+
+def setting_text(value: Any) -> str:
+    """As `--set` takes it."""
+    return str(value).lower()

@@ -39,6 +39,8 @@ from arf_fpga.cli.output import print_figures
     "--window", metavar="ROWS", type=click.IntRange(1), default=1000, show_default=True, help="For --windows."
 )
 @click.option("--predictions", type=FILE, help="Write each row's prediction to this CSV file.")
+@click.option("--report", type=FILE, help="Write an HTML page about the run to this file.")
+@click.option("--compare", type=click.Choice(["river"]), help="Add river's forest to --report.")
 @click.option("--save", type=FILE, help="Write a checkpoint here: periodically, at the end, and on Ctrl-C.")
 @click.option("--force", is_flag=True, help="Let --save replace a checkpoint other than that of --load.")
 @click.option(

@@ -1,13 +1,23 @@
 """The options of `run` alone, and what can be refused before any work is done."""
 
+from __future__ import annotations
+
 import os
+from importlib.util import find_spec
 from itertools import combinations
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from arf_boards.boards import choose_board
 from arf_fpga.checkpoint import require_replaceable
 from arf_fpga.cli.request import Request
 from arf_hdl.errors import ArfError
+
+if TYPE_CHECKING:
+    from arf_fpga.evaluation import Evaluation
+    from arf_fpga.report.following import Report
+    from arf_fpga.scheduling import Scheduler
+    from arf_hdl.spec import Spec
 
 
 class RunOptions(NamedTuple):
@@ -24,6 +34,8 @@ class RunOptions(NamedTuple):
     windows: Path | None
     window: int
     predictions: Path | None
+    report: Path | None
+    compare: str | None
     save: Path | None
     force: bool
     save_every: int | None
@@ -42,7 +54,16 @@ class RunOptions(NamedTuple):
             raise ArfError("--save-every needs a file to write; add --save FILE")
         if self.start_row is not None and not request.load:
             raise ArfError("--start-row says where a checkpoint continues; add --load FILE")
-        outputs = {"--predictions": self.predictions, "--windows": self.windows, "--save": self.save}
+        if self.compare and not self.report:
+            raise ArfError("--compare adds to a report; add --report FILE.html")
+        if self.compare and find_spec("river") is None:
+            raise ArfError("--compare river needs river: pip install 'arf-fpga[river]'")
+        outputs = {
+            "--predictions": self.predictions,
+            "--windows": self.windows,
+            "--report": self.report,
+            "--save": self.save,
+        }
         for (option, path), (other, other_path) in combinations(
             (outputs | {"--load": request.load}).items(), 2
         ):
@@ -50,6 +71,8 @@ class RunOptions(NamedTuple):
                 raise ArfError(f"{option} and {other} both name {other_path}; give each its own file")
         for path in outputs.values():
             request.protect_inputs(path)
+        if self.report:
+            _require_room_for_page(self.report)
         if self.save:
             require_replaceable(self.save)
             holds_a_forest = self.save.exists() and self.save.stat().st_size
@@ -61,6 +84,35 @@ class RunOptions(NamedTuple):
                 raise ArfError(
                     f"{self.save} holds a forest; continue it with --load, or replace it with --force"
                 )
+
+    def begin_report(
+        self, request: Request, data: str, spec: Spec, evaluation: Evaluation, scheduler: Scheduler
+    ) -> Report | None:
+        if self.report is None:
+            return None
+        from arf_fpga.report.following import Report
+
+        return Report(
+            self.report,
+            spec,
+            evaluation,
+            scheduler,
+            data=Path(data).name,
+            backend=self.backend,
+            board=request.target or choose_board(None),
+            beside_river=self.compare == "river",
+            checkpoint=request.checkpoint,
+        )
+
+
+def _require_room_for_page(path: Path) -> None:
+    """Now, since the page is written only after the whole run."""
+    if path.is_file() and path.stat().st_size and path.suffix.lower() not in (".html", ".htm"):
+        raise ArfError(f"{path} exists and is not named as a page; give --report a name that ends in .html")
+    if not path.parent.is_dir():
+        raise ArfError(f"{path}: there is no folder {path.parent}; make it, or name another file")
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise ArfError(f"{path} cannot be written; name another file")
 
 
 def _same_file(one: Path, other: Path) -> bool:
