@@ -33,7 +33,7 @@ class Charts:
             _series("majority", "Majority", timeline, "majority_hits"),
         ]
         edges = list(accumulate((window.rows for window in counts), initial=timeline.first_row))
-        self.rows = Axis.spanning(edges[0], edges[-1], finest=1)
+        self.rows = Axis.spanning(edges[0], edges[-1], finest=1, ticks=6)
         shares = [share for series in self.series for share in series.shares if share is not None]
         self.accuracy = Axis.spanning(min(shares, default=0), 1, finest=0.01).rounded()
         most = max((max(window.warnings, window.drifts) for window in counts), default=0)

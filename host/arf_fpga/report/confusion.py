@@ -29,7 +29,7 @@ class Confusion:
         self._matrix = matrix[np.ix_(shown, shown)]
         self._rows = self._matrix.sum(axis=1).tolist()
         # Before a spare class has its name, no tree can have learnt it; so every shown class has one.
-        self.names = [classes[number] for number in shown]
+        self.names = [classes[number] for number in shown.tolist()]
 
     def row(self, label: int) -> list[Cell]:
         return [self._cell(label, prediction) for prediction in range(len(self.names))]

@@ -62,8 +62,9 @@ class Report:
         """The same rows. The caller steps through each piece before it takes the next."""
         is_twinned = self._timeline in self._followers
         for rows in steps:
-            for self._latest in [rows] if is_twinned else self._timeline.cut(rows, self._most_rows):
-                yield self._latest
+            for piece in [rows] if is_twinned else self._timeline.cut(rows, self._most_rows):
+                self._latest = piece
+                yield piece
                 self._catch_up()
 
     def finish(self, spec: Spec, figures: dict[str, Any], *, stopped: bool) -> dict[str, Any]:
