@@ -14,19 +14,16 @@ from arf_fpga.data.cells import (
     as_distinct,
     clean,
     holds_many,
-    may_be_class,
     not_single,
     to_number,
     to_text,
-    to_truth,
 )
 from arf_fpga.data.source import Source, abridge
+from arf_fpga.vocabulary import UNLABELLED as UNLABELLED
+from arf_fpga.vocabulary import BadValue, Vocabulary
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import (
-    BinaryFeature,
-    Feature,
     IntegerFeature,
-    NominalFeature,
     NumericFeature,
     Spec,
     ordered_float,
@@ -34,7 +31,6 @@ from arf_hdl.spec import (
 
 log = logging.getLogger(__name__)
 
-UNLABELLED = -1
 _CACHED_VALUES = 12_000  # coding takes a dozen passes, which are quicker over pieces that stay in the cache
 
 
@@ -47,81 +43,30 @@ class Rows(NamedTuple):
         return Rows(self.codes[:count], self.labels[:count]), Rows(self.codes[count:], self.labels[count:])
 
 
-class _BadValue(Exception):
-    """What is wrong with a value; whoever catches it knows where the value is."""
-
-
 def _number(value: Any) -> float:
     number = to_number(value)
     if number is None:
-        raise _BadValue(f"{value!r} is not a number")
+        raise BadValue(f"{value!r} is not a number")
     return number
 
 
-class _Categories:
-    """Finds a value among categories: by its spelling, or else by its meaning, so that 1.0 is 1.
+class Encoder:
+    """New classes and categories take spare codes, in the order of their rows.
 
-    An unknown value is an error that ends in `refusal`; without one it is missing.
+    With `grow`, codes are added when those run out, and the forest must then follow `spec`.
     """
 
-    def __init__(
-        self, name: str, values: Sequence[str], *, first: int, missing: int, refusal: str | None
-    ) -> None:
-        self._name, self._values, self._missing, self._refusal = name, values, missing, refusal
-        self._by_text = {text: code for code, text in enumerate(values, first)}
-        truths = {to_truth(text): code for text, code in self._by_text.items()}
-        self._by_truth = {truth: code for truth, code in truths.items() if truth is not None}
-        numbers = {to_number(text): code for text, code in self._by_text.items()}
-        self._by_number = {
-            number: code for number, code in numbers.items() if number is not None and number == number
-        }
-        self.needs_spelling = len(self._by_number) < len(values)
-        self._has_noted = False
-
-    def __call__(self, value: Any) -> int:
-        if value is None:
-            return self._missing
-        if (code := self._by_text.get(to_text(value))) is not None:
-            return code
-        if (truth := to_truth(value)) in self._by_truth:
-            return self._by_truth[truth]
-        number = to_number(value) if truth is None else float(truth)
-        if number in self._by_number:
-            return self._by_number[number]
-        is_mark, is_label = number != number, self._missing == UNLABELLED
-        if is_mark and not is_label:
-            return self._missing
-        problem = f"{to_text(value)!r} is not among {abridge(self._values)}"
-        if self._refusal and (not is_mark or may_be_class(value)):
-            raise _BadValue(f"{problem}; {self._refusal}")
-        if not self._has_noted:
-            self._has_noted = True
-            log.warning("column %r: %s; it and any like it are read as missing", self._name, problem)
-        return self._missing
-
-
-def _reader(feature: Feature) -> Callable[[Any], float]:
-    """From a value to a category's code, or to a number that is still to be coded."""
-    if isinstance(feature, BinaryFeature):
-        refusal = "make it nominal in the specification"
-        return _Categories(feature.name, feature.values, first=0, missing=0, refusal=refusal)
-    if isinstance(feature, NominalFeature):
-        return _Categories(feature.name, feature.values, first=1, missing=0, refusal=None)
-    return _number
-
-
-class Encoder:
-    def __init__(self, spec: Spec) -> None:
+    def __init__(self, spec: Spec, *, grow: bool = False) -> None:
         self.names = [feature.name for feature in spec.features]
-        self._label = spec.label.name
-        self._readers = {feature.name: _reader(feature) for feature in spec.features}
-        self._read_label = _Categories(
-            spec.label.name,
-            spec.label.classes,
-            first=0,
-            missing=UNLABELLED,
-            refusal="add it to the specification's label.classes, for a fresh forest",
-        )
+        self._spec, self._label = spec, spec.label.name
+        self._changed: dict[str, Vocabulary] = {}
+        vocabularies = {
+            name: Vocabulary(column, grow, self._changed) for name, column in spec.categoricals.items()
+        }
+        self._readers: dict[str, Callable[[Any], float]] = {
+            name: vocabularies.get(name, _number) for name in self.names
+        }
+        self._read_label = vocabularies[self._label]
         self._accounted_for = set(spec.columns)
 
         numeric = {i: f for i, f in enumerate(spec.features) if isinstance(f, NumericFeature)}
@@ -129,6 +74,14 @@ class Encoder:
         self._centers = np.array([[feature.center] for feature in numeric.values()])
         self._scales = np.array([[feature.scale] for feature in numeric.values()])
         self._integers = {i: f for i, f in enumerate(spec.features) if isinstance(f, IntegerFeature)}
+
+    @property
+    def spec(self) -> Spec:
+        """With the values that have been adopted. It stays the same object until there is another."""
+        if self._changed:
+            self._spec = self._spec.with_columns({name: v.fields() for name, v in self._changed.items()})
+            self._changed.clear()
+        return self._spec
 
     def read(self, source: Source, limit: int | None = None) -> Iterator[Rows]:
         """The source's rows, a block at a time. Columns are matched by name."""
@@ -147,7 +100,7 @@ class Encoder:
                 )
         self.note_extra(source.columns)
         as_text = {
-            name for name, read in readers.items() if isinstance(read, _Categories) and read.needs_spelling
+            name for name, read in readers.items() if isinstance(read, Vocabulary) and read.needs_spelling
         }
         for columns, places in source.blocks(as_text, limit):
             locate = partial(_locate, source, places)
@@ -201,9 +154,9 @@ def _locate(source: Source, places: Sequence[int], row: int) -> str:
 def _read_cell(name: str, read: Callable[[Any], float], cell: Any) -> float:
     try:
         if holds_many(type(cell)):
-            raise _BadValue(not_single(cell))
+            raise BadValue(not_single(cell))
         return read(clean(cell))
-    except _BadValue as problem:
+    except BadValue as problem:
         raise ArfError(f"column {name!r}: {problem}") from None
 
 
@@ -215,12 +168,18 @@ def _read_column(
     indexes, values = as_distinct(cells)
     table = np.zeros(len(values))
     problems = {}
-    for index, value in enumerate(values):
+    for index in (
+        _in_order_of_rows(indexes) if isinstance(read, Vocabulary) and read.is_open else range(len(values))
+    ):
         try:
-            table[index] = read(value)
-        except _BadValue as problem:
+            table[index] = read(values[index])
+        except BadValue as problem:
             problems[index] = str(problem)
     if problems and (bad := np.isin(indexes, list(problems))).any():
         row = int(bad.argmax())
         raise ArfError(f"{locate(row)}column {name!r}: {problems[indexes[row]]}")
     return table[indexes]
+
+
+def _in_order_of_rows(indexes: NDArray[np.intp]) -> list[int]:
+    return list(dict.fromkeys(indexes.tolist()))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from arf_fpga.checkpoint.manifest import Tally
 from arf_fpga.encoding import UNLABELLED
 from arf_hdl.samples import Mode, Samples
+from arf_hdl.spec import Label
 
 _COUNTED_LABELS = 4096  # at a time, since each takes a counter for every class
 
@@ -21,6 +22,11 @@ class Metrics:
         self._learnt = np.zeros(len(classes), np.int64)
         self._last_learnt = 0
         self._no_change_hits = self._majority_hits = 0
+
+    def follow(self, label: Label) -> None:
+        """Take the names that spare classes now have, and make room for all."""
+        self._classes, more = label.names, label.count - len(self._learnt)
+        self._confusion, self._learnt = np.pad(self._confusion, (0, more)), np.pad(self._learnt, (0, more))
 
     def add(self, labels: NDArray[np.int16], predictions: NDArray[np.uint8], samples: Samples) -> None:
         """Score the next rows, which `samples` predicted."""
@@ -42,7 +48,7 @@ class Metrics:
         """The commonest class before these labels, and after each."""
         commonest = [self._learnt.argmax(axis=0, keepdims=True)]
         for start in range(0, len(learnt), _COUNTED_LABELS):
-            one_hot = learnt[start : start + _COUNTED_LABELS, None] == np.arange(len(self._classes))
+            one_hot = learnt[start : start + _COUNTED_LABELS, None] == np.arange(len(self._learnt))
             counts = self._learnt + one_hot.cumsum(axis=0)
             commonest.append(counts.argmax(axis=1))
             self._learnt = counts[-1]
@@ -64,7 +70,7 @@ class Metrics:
         self._no_change_hits, self._majority_hits = tally.no_change_hits, tally.majority_hits
 
     def accuracy_since(self, earlier: Tally) -> float | None:
-        confusion = self._confusion - earlier.confusion
+        confusion = self._confusion - np.pad(earlier.confusion, (0, len(self._learnt) - len(earlier.learnt)))
         return ratio(int(confusion.trace()), int(confusion.sum()))
 
     def summary(self) -> dict[str, Any]:
@@ -81,7 +87,7 @@ class Metrics:
             "kappa_temporal": ratio(hits - self._no_change_hits, scored - self._no_change_hits),
             "no_change": ratio(self._no_change_hits, scored),
             "majority": ratio(self._majority_hits, scored),
-            "recall": dict(zip(self._classes, recalls, strict=True)),
+            "recall": dict(zip(self._classes, recalls, strict=False)),  # spare classes have no name
         }
 
 

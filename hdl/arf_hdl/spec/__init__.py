@@ -4,6 +4,7 @@ from arf_hdl.spec.features import (
     MAX_CATEGORIES,
     MAX_CLASSES,
     BinaryFeature,
+    Categorical,
     Feature,
     IntegerFeature,
     Label,
@@ -11,6 +12,7 @@ from arf_hdl.spec.features import (
     NumericFeature,
 )
 from arf_hdl.spec.presets import PRESETS, configure
+from arf_hdl.spec.reading import Reading
 from arf_hdl.spec.settings import Hardware, Learner
 from arf_hdl.spec.spec import MAX_FEATURES, Spec
 
@@ -20,6 +22,7 @@ __all__ = [
     "MAX_FEATURES",
     "PRESETS",
     "BinaryFeature",
+    "Categorical",
     "Feature",
     "Hardware",
     "IntegerFeature",
@@ -27,6 +30,7 @@ __all__ = [
     "Learner",
     "NominalFeature",
     "NumericFeature",
+    "Reading",
     "Spec",
     "configure",
 ]

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, Field, StrictStr
+from pydantic import AfterValidator, Field, StrictStr, model_validator
 
 from arf_hdl.spec import ordered_float
 from arf_hdl.spec.settings import Table
@@ -32,6 +32,44 @@ class Column(Table):
     name: str = Field(min_length=1)
 
 
+class Categorical(Column):
+    """A column with a code for each value that it declares, and `spare` codes for values that come later.
+
+    `adopted` names the spare codes that are taken so far. It never changes the hardware.
+    """
+
+    spare: int = Field(0, ge=0)
+    adopted: Names = ()
+
+    fewest: ClassVar[int] = 1
+    most: ClassVar[int] = MAX_CATEGORIES
+    first_code: ClassVar[int] = 0
+
+    @property
+    def declared(self) -> tuple[str, ...]:
+        raise NotImplementedError
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of the codes in use, from `first_code` on."""
+        return self.declared + self.adopted
+
+    @property
+    def count(self) -> int:
+        """The codes for values, in use or not."""
+        return len(self.declared) + self.spare
+
+    @model_validator(mode="after")
+    def _codes_suffice(self) -> Self:
+        if not self.fewest <= self.count <= self.most:
+            bound = f"at least {self.fewest}" if self.count < self.fewest else f"at most {self.most}"
+            raise ValueError(f"must have {bound} values, counting the spare ones, not {self.count}")
+        if len(self.adopted) > self.spare:
+            raise ValueError(f"has adopted {len(self.adopted)} values, but only {self.spare} codes are spare")
+        require_unique(self.names)
+        return self
+
+
 class NumericFeature(Column):
     """(x - center) / scale as a 16-bit ordered float. Missing sits just above the center."""
 
@@ -44,29 +82,41 @@ class NumericFeature(Column):
     signed: ClassVar[bool] = False
 
 
-class BinaryFeature(Column):
-    """0 for the first of two values, and for missing; 1 for the second."""
+class BinaryFeature(Categorical):
+    """0 for the first of two values, and for missing; 1 for the second. Spare codes follow."""
 
     kind: Literal["binary"] = "binary"
     values: Names = Field(("0", "1"), min_length=2, max_length=2)
-
-    bits: ClassVar[int] = 1
-    ordered: ClassVar[bool] = False
-    signed: ClassVar[bool] = False
-
-
-class NominalFeature(Column):
-    """The position among the values, from 1. Missing and unseen values are 0."""
-
-    kind: Literal["nominal"] = "nominal"
-    values: Names = Field(min_length=1, max_length=MAX_CATEGORIES)
 
     ordered: ClassVar[bool] = False
     signed: ClassVar[bool] = False
 
     @property
+    def declared(self) -> tuple[str, ...]:
+        return self.values
+
+    @property
     def bits(self) -> int:
-        return len(self.values).bit_length()
+        return (self.count - 1).bit_length()
+
+
+class NominalFeature(Categorical):
+    """The position among the values, from 1. A new value takes a spare code, or else 0, as missing does."""
+
+    kind: Literal["nominal"] = "nominal"
+    values: Names = Field(max_length=MAX_CATEGORIES)
+
+    first_code: ClassVar[int] = 1
+    ordered: ClassVar[bool] = False
+    signed: ClassVar[bool] = False
+
+    @property
+    def declared(self) -> tuple[str, ...]:
+        return self.values
+
+    @property
+    def bits(self) -> int:
+        return self.count.bit_length()
 
 
 class IntegerFeature(Column):
@@ -96,9 +146,19 @@ class IntegerFeature(Column):
 Feature = NumericFeature | BinaryFeature | NominalFeature | IntegerFeature
 
 
-class Label(Column):
+class Label(Categorical):
     """The column to predict."""
 
     classes: Names = Field(
-        min_length=2, max_length=MAX_CLASSES, description="A class's index is its position here, from 0."
+        max_length=MAX_CLASSES, description="A class's index is its position here, from 0."
     )
+    spare: int = Field(
+        0, ge=0, description="Indexes kept for classes that come later. Each costs as much as a class."
+    )
+
+    fewest: ClassVar[int] = 2
+    most: ClassVar[int] = MAX_CLASSES
+
+    @property
+    def declared(self) -> tuple[str, ...]:
+        return self.classes

@@ -1,15 +1,17 @@
 """The whole specification, and its TOML file."""
 
 import tomllib
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import toml_text
-from arf_hdl.spec.features import Feature, Label, Names, require_unique
+from arf_hdl.spec.features import Categorical, Feature, Label, Names, require_unique
+from arf_hdl.spec.reading import Reading
 from arf_hdl.spec.settings import Hardware, Learner, Table
 from arf_hdl.spec.validation import naming_the_field
 
@@ -26,6 +28,10 @@ class Spec(Table):
     )
     label: Label
     ignore: Names = Field((), description="Columns of the data that are neither features nor the label.")
+    grow: bool = Field(
+        False, description="Whether the model adds codes when the spare ones run out. Gateware cannot."
+    )
+    reading: Reading = Reading()
     learner: Learner = Learner()
     hardware: Hardware = Hardware()
 
@@ -63,16 +69,35 @@ class Spec(Table):
     def columns(self) -> list[str]:
         return [*(feature.name for feature in self.features), self.label.name, *self.ignore]
 
-    def with_settings(self, learner: Learner, hardware: Hardware) -> Self:
+    @property
+    def categoricals(self) -> dict[str, Categorical]:
+        """The binary and nominal features, and the label."""
+        return {c.name: c for c in (*self.features, self.label) if isinstance(c, Categorical)}
+
+    def with_fields(self, **fields: Any) -> Self:
         with naming_the_field():
-            return self.model_validate(dict(self) | {"learner": learner, "hardware": hardware})
+            return self.model_validate(dict(self) | fields)
+
+    def with_settings(self, learner: Learner, hardware: Hardware) -> Self:
+        return self.with_fields(learner=learner, hardware=hardware)
+
+    def with_columns(self, changes: Mapping[str, Mapping[str, Any]]) -> Self:
+        """A copy in which the named features, or the label, have other values in some fields."""
+        columns = []
+        for column in (*self.features, self.label):
+            if column.name in changes:
+                with naming_the_field(f"column {column.name!r}"):
+                    column = column.model_validate({**dict(column), **changes[column.name]})
+            columns.append(column)
+        return self.with_fields(features=tuple(columns[:-1]), label=columns[-1])
 
     def to_toml(self) -> str:
         lines = [
             *toml_text.comment("An arf-fpga specification. Edit it, and pass it to any command with --spec."),
             f"format = {FORMAT}",
             "",
-            *toml_text.fields(self, ["ignore"]),
+            *toml_text.fields(self, ["ignore", "grow"]),
+            *(toml_text.section("reading", self.reading) if self.reading != Reading() else ()),
             *toml_text.section("learner", self.learner),
             *toml_text.section("hardware", self.hardware),
             *toml_text.section("label", self.label),

@@ -8,6 +8,7 @@ from arf_hdl.spec.features import Feature
 from arf_hdl.spec.settings import Table
 
 _WIDTH = 110
+_LAST = ("spare", "adopted")  # as their codes are
 
 
 def comment(text: str) -> Iterator[str]:
@@ -16,8 +17,10 @@ def comment(text: str) -> Iterator[str]:
 
 def fields(table: Table, names: Sequence[str]) -> Iterator[str]:
     for name in names:
-        yield from comment(type(table).model_fields[name].description or "")
-        value = getattr(table, name)
+        value, description = getattr(table, name), type(table).model_fields[name].description
+        if value is None or (name in _LAST and not value and not description):
+            continue
+        yield from comment(description or "")
         line = f"{name} = {_literal(value)}"
         if isinstance(value, tuple) and len(line) > _WIDTH:
             yield from (f"{name} = [", *(f"    {_literal(item)}," for item in value), "]")
@@ -27,7 +30,7 @@ def fields(table: Table, names: Sequence[str]) -> Iterator[str]:
 
 def section(name: str, table: Table) -> Iterator[str]:
     yield from ("", *comment(table.__doc__ or ""), f"[{name}]")
-    yield from fields(table, list(type(table).model_fields))
+    yield from fields(table, _names(table))
 
 
 def feature_sections(features: Sequence[Feature]) -> Iterator[str]:
@@ -35,7 +38,11 @@ def feature_sections(features: Sequence[Feature]) -> Iterator[str]:
     for kind in Feature.__args__:
         yield f"#   {kind.model_fields['kind'].default}: {kind.__doc__}"
     for feature in features:
-        yield from ("", "[[features]]", *fields(feature, list(type(feature).model_fields)))
+        yield from ("", "[[features]]", *fields(feature, _names(feature)))
+
+
+def _names(table: Table) -> list[str]:
+    return sorted(type(table).model_fields, key=_LAST.__contains__)
 
 
 def _literal(value: object) -> str:

@@ -1,0 +1,28 @@
+"""The `[reading]` table of a specification."""
+
+import codecs
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from arf_hdl.spec.features import Names
+from arf_hdl.spec.settings import Table
+
+
+def _text_encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise ValueError(f"{name!r} is no text encoding; try utf-8, cp1252 or shift_jis") from None
+    return codecs.lookup(name).name
+
+
+class Reading(Table):
+    """How the data file was saved. Each file is still examined: these settle only what it leaves in doubt."""
+
+    separator: str | None = Field(None, pattern=r'^[^"\r\n0-9]$')
+    decimal: Literal[".", ","] | None = None
+    encoding: Annotated[str, AfterValidator(_text_encoding)] | None = None
+    header: bool | None = None
+    title_rows: int | None = Field(None, ge=0, description="Lines above the table.")
+    missing: Names = Field((), description="Further marks for a missing value, in any column.")

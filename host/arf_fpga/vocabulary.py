@@ -1,0 +1,121 @@
+"""The codes of one column's categories, or of the classes, as new values arrive."""
+
+import logging
+from typing import Any
+
+from arf_fpga.data.cells import may_be_class, to_number, to_text, to_truth
+from arf_fpga.data.source import abridge
+from arf_hdl.spec import Categorical, Label, NominalFeature
+
+log = logging.getLogger(__name__)
+
+UNLABELLED = -1
+_NOTED_CLASSES = 8  # of those adopted in one run
+
+
+class BadValue(Exception):
+    """What is wrong with a value; whoever catches it knows where the value is."""
+
+
+class Vocabulary:
+    """Finds a value's code: by its spelling, or else by its meaning, so that 1.0 is 1.
+
+    A new value takes a spare code, and the vocabulary then enters itself in `changed`.
+    """
+
+    def __init__(self, column: Categorical, grow: bool, changed: dict[str, "Vocabulary"]) -> None:
+        self._column, self._changed = column, changed
+        self._room = column.most if grow else column.count
+        self._is_label = isinstance(column, Label)
+        self._missing = UNLABELLED if self._is_label else 0
+        self._by_text: dict[str, int] = {}
+        self._by_truth: dict[bool, int] = {}
+        self._by_number: dict[float, int] = {}
+        for text in column.names:
+            self._enter(text)
+        self._has_noted = False
+
+    @property
+    def is_open(self) -> bool:
+        return len(self._by_text) < self._room
+
+    @property
+    def needs_spelling(self) -> bool:
+        return self.is_open or len(self._by_number) < len(self._by_text)
+
+    def fields(self) -> dict[str, Any]:
+        """Those of the column that adoption changes."""
+        adopted = tuple(self._by_text)[len(self._column.declared) :]
+        return {"adopted": adopted, "spare": max(self._column.spare, len(adopted))}
+
+    def __call__(self, value: Any) -> int:
+        if value is None:
+            return self._missing
+        if (code := self._by_text.get(text := to_text(value))) is not None:
+            return code
+        truth = to_truth(value)
+        if truth is not None and truth in self._by_truth:
+            return self._by_truth[truth]
+        number = to_number(value) if truth is None else float(truth)
+        if number is not None and number in self._by_number:
+            return self._by_number[number]
+        if number != number:
+            return self._mark(text)
+        if self.is_open:
+            return self._adopt(text)
+        problem = f"{text!r} is not among {abridge(list(self._by_text))}, and {self._shortage()}"
+        if isinstance(self._column, NominalFeature):
+            return self._read_as_missing(
+                f"{problem}, so it and any like it are read as missing", self._remedy()
+            )
+        raise BadValue(f"{problem}; {self._remedy()}")
+
+    def _mark(self, text: str) -> int:
+        """For a mark such as NA, which the column does not declare."""
+        if not self._is_label:
+            return self._missing
+        problem = f"{text!r} is not among {abridge(list(self._by_text))}"
+        if not may_be_class(text):
+            return self._read_as_missing(problem, "it and any like it are read as missing")
+        if self.is_open and len(self._by_number) < len(self._by_text):  # among words
+            return self._adopt(text)
+        raise BadValue(f"{problem}; leave such cells blank, or add it to label.classes for a fresh forest")
+
+    def _enter(self, text: str) -> int:
+        code = self._by_text[text] = self._column.first_code + len(self._by_text)
+        if (truth := to_truth(text)) is not None:
+            self._by_truth[truth] = code
+        if (number := to_number(text)) is not None and number == number:
+            self._by_number[number] = code
+        return code
+
+    def _adopt(self, text: str) -> int:
+        column, known = self._column, len(self._by_text)
+        # Nothing is news to a column that declares no values.
+        if column.declared and known < len(column.names) + (_NOTED_CLASSES if self._is_label else 1):
+            kind = "class" if self._is_label else "category"
+            effect = "takes a spare code" if known < column.count else "makes the forest grow"
+            log.warning("column %r: the new %s %r %s", column.name, kind, text, effect)
+        self._changed[column.name] = self
+        return self._enter(text)
+
+    def _shortage(self) -> str:
+        if self._room == self._column.most:
+            return f"the limit is {self._room:,}"
+        return (
+            f"its spare codes ({self._column.spare}) are used up"
+            if self._column.spare
+            else "no code is spare"
+        )
+
+    def _remedy(self) -> str:
+        if self._room == self._column.most:
+            return "check that this is the right column"
+        option = "--spare-classes" if self._is_label else "--spare-categories"
+        return f"run on the model with --grow, or give a fresh forest more with {option}"
+
+    def _read_as_missing(self, problem: str, advice: str) -> int:
+        if not self._has_noted:
+            self._has_noted = True
+            log.warning("column %r: %s; %s", self._column.name, problem, advice)
+        return self._missing
