@@ -84,9 +84,12 @@ class Encoder:
         return self._spec
 
     def read(self, source: Source, limit: int | None = None) -> Iterator[Rows]:
-        """The source's rows, a block at a time. Columns are matched by name."""
-        for values, locate in self.read_values(source, limit):
-            yield Rows(self._code(values[:-1], locate), values[-1].astype(np.int16))
+        """The source's rows, a block at a time. Columns are matched by name.
+
+        The rows before a bad one all come before its error.
+        """
+        for values, _ in self.read_values(source, limit):
+            yield Rows(self._code(values[:-1]), values[-1].astype(np.int16))
 
     def read_values(
         self, source: Source, limit: int | None = None
@@ -103,12 +106,23 @@ class Encoder:
             name for name, read in readers.items() if isinstance(read, Vocabulary) and read.needs_spelling
         }
         for columns, places in source.blocks(as_text, limit):
-            locate = partial(_locate, source, places)
-            values = np.array(
-                [_read_column(name, read, columns[name], locate) for name, read in readers.items()],
-                np.float64,
-            )
-            yield values, locate
+            values, problems = [], []
+            for index, (name, read) in enumerate(readers.items()):
+                numbers, problem = _read_column(read, columns[name])
+                values.append(numbers)
+                if problem:
+                    problems.append((len(numbers), name, problem))
+                if index in self._integers and (misfit := _misfit(self._integers[index], numbers)):
+                    problems.append((misfit[0], name, misfit[1]))
+            good = min(problems)[0] if problems else len(places)
+            if good:
+                yield (
+                    np.array([numbers[:good] for numbers in values], np.float64),
+                    partial(_locate, source, places),
+                )
+            if problems:
+                _, name, problem = min(problems)
+                raise ArfError(f"{source.locate(places[good])}, column {name!r}: {problem}")
 
     def encode_row(self, cells: Sequence[Any]) -> NDArray[np.uint32]:
         """The codes, as [1, feature], of one value for each feature."""
@@ -116,7 +130,11 @@ class Encoder:
             _read_cell(name, read, cell)
             for (name, read), cell in zip(self._readers.items(), cells, strict=True)
         ]
-        return self._code(np.array(values, np.float64)[:, None], lambda row: "")
+        column = np.array(values, np.float64)[:, None]
+        for index, feature in self._integers.items():
+            if misfit := _misfit(feature, column[index]):
+                raise ArfError(f"column {feature.name!r}: {misfit[1]}")
+        return self._code(column)
 
     def encode_label(self, label: Any) -> int:
         return int(_read_cell(self._label, self._read_label, label))
@@ -127,7 +145,7 @@ class Encoder:
             self._accounted_for.update(extra)
             log.warning("not in the specification, so left out: %s", abridge(extra))
 
-    def _code(self, values: NDArray[np.float64], locate: Callable[[int], str]) -> NDArray[np.uint32]:
+    def _code(self, values: NDArray[np.float64]) -> NDArray[np.uint32]:
         """From the readers' values, as [feature, row], which it overwrites."""
         if len(self._numeric):
             step = _CACHED_VALUES // len(self._numeric) + 1
@@ -135,15 +153,7 @@ class Encoder:
                 piece = self._numeric, slice(start, start + step)
                 values[piece] = ordered_float.encode(values[piece], self._centers, self._scales)
         for index, feature in self._integers.items():
-            numbers = np.where(np.isnan(values[index]), 0, values[index])
-            misfits = numbers != np.rint(numbers.clip(feature.minimum, feature.maximum))
-            if misfits.any():
-                row = int(misfits.argmax())
-                raise ArfError(
-                    f"{locate(row)}column {feature.name!r}: {to_text(numbers[row])} is not an integer from "
-                    f"{feature.minimum} to {feature.maximum}; declare a wider type, or none"
-                )
-            values[index] = numbers % (1 << feature.bits)
+            values[index] = np.nan_to_num(values[index]) % (1 << feature.bits)
         return values.T.astype(np.uint32, order="C")
 
 
@@ -160,26 +170,29 @@ def _read_cell(name: str, read: Callable[[Any], float], cell: Any) -> float:
         raise ArfError(f"column {name!r}: {problem}") from None
 
 
-def _read_column(
-    name: str, read: Callable[[Any], float], cells: Cells, locate: Callable[[int], str]
-) -> NDArray[np.float64]:
-    if read is _number and not isinstance(cells, Distinct):
-        return cells
+def _read_column(read: Callable[[Any], float], cells: Cells) -> tuple[NDArray[np.float64], str | None]:
+    """The values before the first bad one, and what is wrong with that."""
+    if not isinstance(cells, Distinct):
+        if (quick := read.look_up(cells) if isinstance(read, Vocabulary) else cells) is not None:
+            return quick, None
     indexes, values = as_distinct(cells)
     table = np.zeros(len(values))
-    problems = {}
-    for index in (
-        _in_order_of_rows(indexes) if isinstance(read, Vocabulary) and read.is_open else range(len(values))
-    ):
+    present, first_rows = np.unique(indexes, return_index=True)
+    for row, index in sorted(zip(first_rows.tolist(), present.tolist(), strict=True)):
         try:
             table[index] = read(values[index])
         except BadValue as problem:
-            problems[index] = str(problem)
-    if problems and (bad := np.isin(indexes, list(problems))).any():
-        row = int(bad.argmax())
-        raise ArfError(f"{locate(row)}column {name!r}: {problems[indexes[row]]}")
-    return table[indexes]
+            return table[indexes[:row]], str(problem)
+    return table[indexes], None
 
 
-def _in_order_of_rows(indexes: NDArray[np.intp]) -> list[int]:
-    return list(dict.fromkeys(indexes.tolist()))
+def _misfit(feature: IntegerFeature, numbers: NDArray[np.float64]) -> tuple[int, str] | None:
+    """The first number that the feature cannot hold: its row, and the problem."""
+    misfits = (numbers != np.rint(numbers.clip(feature.minimum, feature.maximum))) & ~np.isnan(numbers)
+    if not misfits.any():
+        return None
+    row = int(misfits.argmax())
+    return row, (
+        f"{to_text(numbers[row])} is not an integer from {feature.minimum} to {feature.maximum}; "
+        "declare a wider type, or none"
+    )

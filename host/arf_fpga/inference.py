@@ -14,6 +14,7 @@ from arf_fpga.data.cells import clean, to_number, to_text
 from arf_fpga.data.memory import MemoryTable, as_column, columns_of
 from arf_fpga.data.opening import is_binary_by_default, open_source
 from arf_fpga.data.source import Source, abridge
+from arf_fpga.spares import with_spares
 from arf_fpga.survey import CategorySurvey, OpenSurvey, too_many_classes
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import MAX_CLASSES, MAX_FEATURES, Feature, Hardware, IntegerFeature, Label, Learner, Spec
@@ -34,6 +35,7 @@ class Roles:
     nominal: Sequence[Reference] = ()
     integer: Mapping[Any, str] = field(default_factory=dict)
     classes: Sequence[str] | None = None
+    is_partial: bool = False  # more classes will come, so fewer than two are no error
 
 
 def infer_spec(
@@ -45,6 +47,9 @@ def infer_spec(
     nominal: Reference | Iterable[Reference] = (),
     integer: Mapping[Any, str] | None = None,
     classes: Iterable[Any] | None = None,
+    spare_classes: int = 0,
+    spare_categories: int = 0,
+    grow: bool = False,
     header: bool | None = None,
     binary: bool | None = None,
     preset: str | None = None,
@@ -53,7 +58,8 @@ def infer_spec(
     """Infer a specification from a file, the name of a built-in stream, or a table in memory.
 
     The labels are `y`, or else the column `label`, or else the last column; `classes` declares them if the
-    data lacks some. `integer` maps columns to types such as "u12" or "s16". `binary` gives a built-in
+    data lacks some. Values that come later take spare codes, to which the model adds if it may `grow`.
+    `integer` maps columns to types such as "u12" or "s16". `binary` gives a built-in
     stream the papers' features. `settings` are fields of the learner or the hardware, such as `trees=10`.
     """
     settings = {
@@ -64,14 +70,23 @@ def infer_spec(
     if y is not None and (is_path or label is not None):
         raise ArfError("y goes with a table in memory and no label=; otherwise name the label's column")
     declared = None if classes is None else [to_text(value) for value in classes]
-    roles = Roles(label, _listed(ignore), _listed(nominal), integer or {}, declared)
+    roles = Roles(
+        label,
+        _listed(ignore),
+        _listed(nominal),
+        integer or {},
+        declared,
+        is_partial=grow or spare_classes > 0,
+    )
     if is_path:
         binary = is_binary_by_default(fspath(data), preset) if binary is None else binary
         with open_source(fspath(data), seed=learner.seed, header=header, binary=binary) as source:
-            return infer_from_source(source, roles, learner, hardware)
-    table, roles = (MemoryTable(columns_of(data)), roles) if y is None else _with_labels(data, y, roles)
-    table.skip([table.column(column) for column in roles.ignore])
-    return infer_from_source(table, roles, learner, hardware)
+            spec = infer_from_source(source, roles, learner, hardware)
+    else:
+        table, roles = (MemoryTable(columns_of(data)), roles) if y is None else _with_labels(data, y, roles)
+        table.skip([table.column(column) for column in roles.ignore])
+        spec = infer_from_source(table, roles, learner, hardware)
+    return with_spares(spec, spare_classes or None, spare_categories or None).with_fields(grow=grow)
 
 
 def _listed(references: Any) -> list[Reference]:
@@ -115,14 +130,16 @@ def infer_from_source(source: Source, roles: Roles, learner: Learner, hardware: 
     labels = CategorySurvey(source, label, is_label=True)
     _survey(source, surveys | {label: labels})
     with naming_the_field():
-        classes = roles.classes or _classes(source, label, labels.classes(nominal=label in nominal))
+        classes = roles.classes or _classes(source, label, labels.classes(nominal=label in nominal), roles)
         features |= {name: survey.feature() for name, survey in surveys.items()}
         if mixed := {name: CategorySurvey(source, name) for name in names if features[name] is None}:
             _survey(source, mixed)
             features |= {name: survey.feature() for name, survey in mixed.items()}
         return Spec(
             features=tuple(feature for name in names if (feature := features[name])),
-            label=Label(name=label, classes=tuple(classes)),
+            label=Label(
+                name=label, classes=tuple(classes), spare=max(2 - len(classes), 0) * roles.is_partial
+            ),
             ignore=tuple(ignore),
             learner=learner,
             hardware=hardware,
@@ -164,12 +181,12 @@ def _survey(source: Source, surveys: Mapping[str, CategorySurvey | OpenSurvey]) 
             survey.add(columns[name], places)
 
 
-def _classes(source: Source, label: str, classes: list[str]) -> list[str]:
+def _classes(source: Source, label: str, classes: list[str], roles: Roles) -> list[str]:
     if len(classes) > MAX_CLASSES:
         raise too_many_classes(source, label)
-    if len(classes) < 2:
-        if not source.count_rows():
-            raise ArfError(f"{source.name} has no rows")
+    if not classes and not source.count_rows():
+        raise ArfError(f"{source.name} has no rows")
+    if len(classes) < 2 and not roles.is_partial:
         found = f"only the class {classes[0]!r}" if classes else "no values"
         raise ArfError(
             f"{source.name}: the label {label!r} has {found}; "

@@ -3,6 +3,9 @@
 import logging
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from arf_fpga.data.cells import may_be_class, to_number, to_text, to_truth
 from arf_fpga.data.source import abridge
 from arf_hdl.spec import Categorical, Label, NominalFeature
@@ -41,12 +44,20 @@ class Vocabulary:
 
     @property
     def needs_spelling(self) -> bool:
-        return self.is_open or len(self._by_number) < len(self._by_text)
+        return (self._is_label and self.is_open) or len(self._by_number) < len(self._by_text)
 
     def fields(self) -> dict[str, Any]:
         """Those of the column that adoption changes."""
         adopted = tuple(self._by_text)[len(self._column.declared) :]
         return {"adopted": adopted, "spare": max(self._column.spare, len(adopted))}
+
+    def look_up(self, numbers: NDArray[np.float64]) -> NDArray[np.float64] | None:
+        """The codes of a column of numbers, quickly; None unless all are known."""
+        if not self._by_number:
+            return None
+        known, codes = np.array(sorted(self._by_number.items())).T
+        places = np.searchsorted(known[:-1], numbers)
+        return codes[places] if (known[places] == numbers).all() else None
 
     def __call__(self, value: Any) -> int:
         if value is None:

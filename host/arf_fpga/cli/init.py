@@ -38,7 +38,7 @@ def init(output: Path, force: bool, as_json: bool, **options: Any) -> None:
     board = request.target
     if board and request.preset is None and request.spec_file is None:
         request = replace(request, preset="large")  # the most that fitting considers
-    spec = request.spec(must_fit=False)
+    spec = request.spec(must_fit=False, spares=True)
     figures: dict[str, Any] = {}
     rows: list[tuple[str, str]] = []
     if board:
@@ -76,6 +76,16 @@ def _describe(spec: Spec) -> Iterator[tuple[str, str]]:
         yield f"{len(names)} {kind}", abridge(names, most=20)
     if spec.ignore:
         yield "ignored", abridge(spec.ignore, most=20)
+    yield "spare codes", _spares(spec)
     yield "feature bits", str(sum(feature.bits for feature in spec.features))
     yield "trees", str(spec.learner.trees)
     yield "lanes", str(spec.hardware.lanes)
+
+
+def _spares(spec: Spec) -> str:
+    counts = sorted(c.spare for c in spec.categoricals.values() if c.spare and c is not spec.label)
+    parts = [f"{spec.label.spare} for new classes (--spare-classes)"]
+    if counts:
+        features = "1 feature" if len(counts) == 1 else f"each of {len(counts)} features"
+        parts.append(f"at least {counts[0]} for new categories of {features} (--spare-categories)")
+    return ", and ".join(parts)

@@ -71,6 +71,21 @@ _SHARED = [
         help="A raw integer, such as adc=u12 or s12.",
     ),
     click.option(
+        "--spare-classes",
+        metavar="N",
+        type=click.IntRange(0, 256),
+        help="Codes for classes that come later; default: 2 with init, else none.",
+    ),
+    click.option(
+        "--spare-categories",
+        metavar="N",
+        type=click.IntRange(0, 65_535),
+        help="The same for each feature's categories; default: 4 or more with init.",
+    ),
+    click.option(
+        "--grow/--no-grow", default=None, help="Whether the model adds codes when the spare ones run out."
+    ),
+    click.option(
         "--header/--no-header", default=None, help="Whether a CSV file's first row names its columns."
     ),
     click.option(

@@ -15,6 +15,7 @@ from arf_fpga.data.opening import is_binary_by_default, open_source
 from arf_fpga.data.source import Source
 from arf_fpga.encoding import Encoder, Rows
 from arf_fpga.inference import Roles, infer_from_source
+from arf_fpga.spares import with_adoptions, with_spares, with_usual_spares
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import Spec
 from arf_hdl.spec.presets import choose_settings
@@ -39,6 +40,9 @@ class Request:
     board: str | None
     family: str | None
     budget: dict[str, Any]
+    spare_classes: int | None = None
+    spare_categories: int | None = None
+    grow: bool | None = None
     load: Path | None = None
 
     @cached_property
@@ -55,16 +59,17 @@ class Request:
         return None if self.load is None else Checkpoint.load(self.load)
 
     @contextmanager
-    def open(self, *, all_rows: bool = False, must_fit: bool = True) -> Iterator[tuple[Spec, Source]]:
-        """`all_rows` says that the command reads every row, unless --limit is given."""
+    def open(
+        self, *, all_rows: bool = False, must_fit: bool = True, spares: bool = False
+    ) -> Iterator[tuple[Spec, Source]]:
+        """`all_rows` says that the command reads every row, unless --limit is given.
+
+        With `spares`, an inferred specification has the usual spare codes.
+        """
         if self.data is None:
             raise ArfError("DATA is missing: name a file, - for standard input, or a built-in stream")
-        saved = None if self.spec_file is None else Spec.load(self.spec_file)
-        if saved is None and self.checkpoint:
-            saved = self.checkpoint.spec
+        saved = self._saved()
         learner, hardware = choose_settings(saved, self.preset, self.settings())
-        if saved and self.checkpoint and self.load:
-            require_same_forest(self.checkpoint.spec, saved.with_settings(learner, hardware), self.load)
         with open_source(
             self.data,
             seed=learner.seed,
@@ -75,38 +80,56 @@ class Request:
             else self.binary,
             replay=all_rows and saved is None and self.limit is None,
         ) as source:
-            roles = Roles(self.label, self.ignore, self.nominal, self.integer)
             if saved is None:
+                roles = Roles(
+                    self.label, self.ignore, self.nominal, self.integer, is_partial=bool(self.spare_classes)
+                )
                 spec = infer_from_source(source, roles, learner, hardware)
+                spec = self._with_spares(with_usual_spares(spec, source.categories) if spares else spec)
             else:
                 self._require_agreement(saved, source)
-                spec = saved.with_settings(learner, hardware)
+                spec = saved
             yield self._checked(spec, must_fit), source
 
-    def spec(self, *, must_fit: bool = True) -> Spec:
+    def spec(self, *, must_fit: bool = True, spares: bool = False) -> Spec:
         """For the commands that need no rows."""
         if self.data is not None:
-            with self.open(must_fit=must_fit) as (spec, _):
+            with self.open(must_fit=must_fit, spares=spares) as (spec, _):
                 return spec
-        if self.spec_file is not None:
-            saved = Spec.load(self.spec_file)
-        elif self.checkpoint:
-            saved = self.checkpoint.spec
-        else:
+        if (saved := self._saved()) is None:
             raise ArfError("name DATA to infer a specification from, or give one with --spec")
         self._require_agreement(saved, None)
-        spec = saved.with_settings(*choose_settings(saved, self.preset, self.settings()))
-        if self.checkpoint and self.load:
-            require_same_forest(self.checkpoint.spec, spec, self.load)
-        return self._checked(spec, must_fit)
+        return self._checked(saved, must_fit)
 
-    def rows(self, spec: Spec, source: Source, default_limit: int | None = None) -> Iterator[Rows]:
-        blocks = Encoder(spec).read(source, self.limit or default_limit)
+    def rows(
+        self, spec: Spec, source: Source, default_limit: int | None = None, encoder: Encoder | None = None
+    ) -> Iterator[Rows]:
+        """Pass an `encoder` to learn from it what spare codes are called."""
+        blocks = (encoder or Encoder(spec)).read(source, self.limit or default_limit)
         # Read now, so that the wrong file is refused before a simulator is built or an output is opened.
         first = next(blocks, None)
         if first is None:
             raise ArfError(f"{source.name} has no rows")
         return chain([first], blocks)
+
+    def _saved(self) -> Spec | None:
+        """That of --spec or --load, as the other options change it."""
+        loaded = self.checkpoint.spec if self.checkpoint else None
+        spec = loaded if self.spec_file is None else Spec.load(self.spec_file)
+        if spec is None:
+            return None
+        spec = spec.with_settings(*choose_settings(spec, self.preset, self.settings()))
+        if loaded is None or self.load is None:
+            return self._with_spares(spec)
+        if self.spare_classes is not None or self.spare_categories is not None:
+            raise ArfError(f"the spare codes of {self.load} are fixed; the model adds more with --grow")
+        spec = with_adoptions(spec, loaded)
+        require_same_forest(loaded, spec, self.load)
+        return self._with_spares(spec)
+
+    def _with_spares(self, spec: Spec) -> Spec:
+        spec = with_spares(spec, self.spare_classes, self.spare_categories)
+        return spec if self.grow is None else spec.with_fields(grow=self.grow)
 
     def protect_inputs(self, output: Path | None) -> None:
         if output is None or not output.is_file():

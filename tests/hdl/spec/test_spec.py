@@ -77,7 +77,7 @@ def test_any_text_survives_the_file(names, center):
         ("bits = 12", "bits = 33", r"features\[3\].*bits"),
         ('kind = "integer"', 'kind = "int"', r"features\[3\]\.kind"),
         ('name = "door"', 'name = "state"', "'state' appears 2 times"),
-        ('"idle", "busy", ', "", r"label\.classes: .*at least 2"),
+        ('"idle", "busy", ', "", "label: .*at least 2"),
         ("format = 1", "format = 2\nnovelty = 1", "format: 2 is newer"),
         ("format = 1", "", "format = 1"),
     ],
