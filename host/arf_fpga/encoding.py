@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -20,7 +21,7 @@ from arf_fpga.data.cells import (
 )
 from arf_fpga.data.source import Source, abridge
 from arf_fpga.vocabulary import UNLABELLED as UNLABELLED
-from arf_fpga.vocabulary import BadValue, Vocabulary
+from arf_fpga.vocabulary import Adoptions, BadValue, Vocabulary
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import (
     IntegerFeature,
@@ -59,9 +60,9 @@ class Encoder:
     def __init__(self, spec: Spec, *, grow: bool = False) -> None:
         self.names = [feature.name for feature in spec.features]
         self._spec, self._label = spec, spec.label.name
-        self._changed: dict[str, Vocabulary] = {}
+        self._adoptions = Adoptions()
         vocabularies = {
-            name: Vocabulary(column, grow, self._changed) for name, column in spec.categoricals.items()
+            name: Vocabulary(column, grow, self._adoptions) for name, column in spec.categoricals.items()
         }
         self._readers: dict[str, Callable[[Any], float]] = {
             name: vocabularies.get(name, _number) for name in self.names
@@ -78,9 +79,9 @@ class Encoder:
     @property
     def spec(self) -> Spec:
         """With the values that have been adopted. It stays the same object until there is another."""
-        if self._changed:
-            self._spec = self._spec.with_columns({name: v.fields() for name, v in self._changed.items()})
-            self._changed.clear()
+        if changed := self._adoptions.changed:
+            self._spec = self._spec.with_columns({name: v.fields() for name, v in changed.items()})
+            changed.clear()
         return self._spec
 
     def read(self, source: Source, limit: int | None = None) -> Iterator[Rows]:
@@ -136,6 +137,20 @@ class Encoder:
                 raise ArfError(f"column {feature.name!r}: {misfit[1]}")
         return self._code(column)
 
+    def read_cell(self, index: int, cell: Any) -> float:
+        """A category's code, which never changes unless it is 0, or else a number that is yet to be coded."""
+        name = self.names[index]
+        return _read_cell(name, self._readers[name], cell)
+
+    @contextmanager
+    def without_adopting(self) -> Iterator[None]:
+        """Within it, a new category is missing, and takes no spare code."""
+        self._adoptions.paused = True
+        try:
+            yield
+        finally:
+            self._adoptions.paused = False
+
     def encode_label(self, label: Any) -> int:
         return int(_read_cell(self._label, self._read_label, label))
 
@@ -173,7 +188,8 @@ def _read_cell(name: str, read: Callable[[Any], float], cell: Any) -> float:
 def _read_column(read: Callable[[Any], float], cells: Cells) -> tuple[NDArray[np.float64], str | None]:
     """The values before the first bad one, and what is wrong with that."""
     if not isinstance(cells, Distinct):
-        if (quick := read.look_up(cells) if isinstance(read, Vocabulary) else cells) is not None:
+        quick = read.look_up(cells) if isinstance(read, Vocabulary) else cells
+        if quick is not None:
             return quick, None
     indexes, values = as_distinct(cells)
     table = np.zeros(len(values))

@@ -52,11 +52,15 @@ class Recording:
                     f"{self._first_row:,}",
                 )
             file.begin()
-            self._predictions = PredictionWriter(file, spec.label.classes, self._first_row)
+            self._predictions = PredictionWriter(file, spec.label.names, self._first_row)
         if file := self._windows_file:
             begun = self._earlier.open_window if file.is_continued else None
             file.begin()
             self._windows = WindowWriter(file, window, backend, self._first_row, begun)
+
+    def follow(self, spec: Spec) -> None:
+        if self._predictions:
+            self._predictions.name_classes(spec.label.names)
 
     def write(self, labels: NDArray[np.int16], predictions: NDArray[np.uint8]) -> None:
         for writer in (self._predictions, self._windows):

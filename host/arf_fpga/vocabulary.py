@@ -20,14 +20,22 @@ class BadValue(Exception):
     """What is wrong with a value; whoever catches it knows where the value is."""
 
 
+class Adoptions:
+    """What the vocabularies of one encoder share."""
+
+    def __init__(self) -> None:
+        self.changed: dict[str, Vocabulary] = {}  # by column
+        self.paused = False
+
+
 class Vocabulary:
     """Finds a value's code: by its spelling, or else by its meaning, so that 1.0 is 1.
 
-    A new value takes a spare code, and the vocabulary then enters itself in `changed`.
+    A new value takes a spare code. With `grow`, there are as many as the limits allow.
     """
 
-    def __init__(self, column: Categorical, grow: bool, changed: dict[str, "Vocabulary"]) -> None:
-        self._column, self._changed = column, changed
+    def __init__(self, column: Categorical, grow: bool, adoptions: Adoptions) -> None:
+        self._column, self._adoptions = column, adoptions
         self._room = column.most if grow else column.count
         self._is_label = isinstance(column, Label)
         self._missing = UNLABELLED if self._is_label else 0
@@ -73,7 +81,7 @@ class Vocabulary:
         if number != number:
             return self._mark(text)
         if self.is_open:
-            return self._adopt(text)
+            return self._missing if self._adoptions.paused else self._adopt(text)
         problem = f"{text!r} is not among {abridge(list(self._by_text))}, and {self._shortage()}"
         if isinstance(self._column, NominalFeature):
             return self._read_as_missing(
@@ -107,7 +115,7 @@ class Vocabulary:
             kind = "class" if self._is_label else "category"
             effect = "takes a spare code" if known < column.count else "makes the forest grow"
             log.warning("column %r: the new %s %r %s", column.name, kind, text, effect)
-        self._changed[column.name] = self
+        self._adoptions.changed[column.name] = self
         return self._enter(text)
 
     def _shortage(self) -> str:

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +14,9 @@ from arf_fpga.cli.output import print_json, print_table
 from arf_hdl.errors import ArfError
 
 if TYPE_CHECKING:
+    from arf_boards.boards import Board
+    from arf_boards.fitting import Fit
+    from arf_fpga.cli.request import Request
     from arf_hdl.spec import Spec
 
 _SHAPE = ("depth", "leaves", "slots", "tests", "background")
@@ -42,10 +46,7 @@ def init(output: Path, force: bool, as_json: bool, **options: Any) -> None:
     figures: dict[str, Any] = {}
     rows: list[tuple[str, str]] = []
     if board:
-        from arf_boards.fitting import fit
-
-        named = {key.rpartition(".")[2] for key in request.settings()}
-        spec, found, forest_limit, speed_limit = fit(spec, board, fixed=named)
+        spec, found, forest_limit, speed_limit = _fit(spec, board, request)
         figures = {
             "estimate": estimate_figures(found),
             "limits": {"forest": forest_limit, "speed": speed_limit},
@@ -62,6 +63,23 @@ def init(output: Path, force: bool, as_json: bool, **options: Any) -> None:
         print_json({"spec": str(output), **spec.model_dump(), **figures})
     else:
         print_table([*_describe(spec), *rows, ("wrote", str(output))])
+
+
+def _fit(spec: Spec, board: Board, request: Request) -> Fit:
+    """Spare codes that nobody asked for are given up where room is so short that the core is compact."""
+    from arf_boards.fitting import fit
+    from arf_fpga.spares import with_spares
+
+    named = {key.rpartition(".")[2] for key in request.settings()}
+    needed = spec
+    if request.spec_file is None:
+        needed = with_spares(spec, request.spare_classes or 0, request.spare_categories or 0)
+    plain = fit(needed, board, fixed=named)
+    if needed != spec and plain.spec.hardware.queue > 1:
+        with suppress(ArfError):
+            if (roomy := fit(spec, board, fixed=named)).spec.hardware.queue > 1:
+                return roomy
+    return plain
 
 
 def _describe(spec: Spec) -> Iterator[tuple[str, str]]:

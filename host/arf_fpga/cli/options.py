@@ -25,7 +25,7 @@ class Positive(click.FloatRange):
         return number
 
 
-def _pairs(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
+def pairs(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
     for text in texts:
         if "=" not in text:
             raise click.BadParameter(f"expected {option.metavar}, not {text!r}")
@@ -33,10 +33,10 @@ def _pairs(context: click.Context, option: click.Parameter, texts: tuple[str, ..
 
 
 def _settings(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, Any]:
-    return {key: _parse_value(text) for key, text in _pairs(context, option, texts).items()}
+    return {key: parse_value(text) for key, text in pairs(context, option, texts).items()}
 
 
-def _parse_value(text: str) -> Any:
+def parse_value(text: str) -> Any:
     """As TOML reads it. Anything else stays text, for the field to accept or refuse by name."""
     try:
         return tomllib.loads(f"value = {text.lower()}")["value"]
@@ -67,7 +67,7 @@ _SHARED = [
         "--integer",
         metavar="COLUMN=TYPE",
         multiple=True,
-        callback=_pairs,
+        callback=pairs,
         help="A raw integer, such as adc=u12 or s12.",
     ),
     click.option(
