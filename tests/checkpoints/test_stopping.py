@@ -88,13 +88,13 @@ def test_a_failing_backend_leaves_the_last_periodic_save(run_with_mishap):
     assert_resumes()
 
 
-def test_a_bad_row_saves_the_blocks_before_it(monkeypatch):
+def test_a_bad_row_saves_the_rows_before_it(monkeypatch):
     monkeypatch.setattr("arf_fpga.data.source.Source.block_rows", 1000)
     data = Path("data.csv")
     good = data.read_text()
     data.write_text(good.replace(f"\n{line(2500)}", "\nbig,1,town1,True,low\n"))
     result = invoke(START)
-    assert (result.exit_code, len(result.stderr.splitlines()), saved_rows()) == (1, 2, 2000)
+    assert (result.exit_code, len(result.stderr.splitlines()), saved_rows()) == (1, 2, 2500)
     assert "line 2502" in result.stderr
     data.write_text(good)
     assert_resumes()

@@ -42,7 +42,7 @@ def init(output: Path, force: bool, as_json: bool, **options: Any) -> None:
     board = request.target
     if board and request.preset is None and request.spec_file is None:
         request = replace(request, preset="large")  # the most that fitting considers
-    spec = request.spec(must_fit=False, spares=True)
+    spec = request.spec(must_fit=False)
     figures: dict[str, Any] = {}
     rows: list[tuple[str, str]] = []
     if board:
