@@ -60,16 +60,21 @@ def run_stream(request: Request, options: RunOptions) -> tuple[dict[str, Any], i
         if checkpoint:
             evaluation.restore(checkpoint)
         recording.begin(spec, evaluation.backend, options.window)
+        report = options.begin_report(request, source.name, spec, evaluation, scheduler)
 
         periods = [n for n in (options.windows and options.window, options.save_every) if n]
-        steps = _with_progress(evaluation.steps(blocks, periods), source, history.current.rows, request.limit)
+        pieces = evaluation.steps(blocks, periods)
+        steps = _with_progress(
+            report.watch(pieces) if report else pieces, source, history.current.rows, request.limit
+        )
         stack.callback(steps.close)
         if options.save:
             saver = Saver(options.save, lambda: evaluation.checkpoint(recording.marks()), options.save_every)
             status = _run_and_save(steps, evaluation, recording, saver)
         else:
             status = _run(steps, evaluation, recording)
-        return evaluation.summary() | ({"mismatches": 0} if options.check else {}), status
+        figures = evaluation.summary() | ({"mismatches": 0} if options.check else {})
+        return report.finish(spec, figures, stopped=status != 0) if report else figures, status
 
 
 def _run(steps: Steps, evaluation: Evaluation, recording: Recording) -> int:
