@@ -2,6 +2,7 @@
 
 from .geometry import Geometry, index_bits
 
+MOST_BANKS = 4
 BEAT_BYTES = 32  # the width of an HBM channel
 BEAT_BITS = 8 * BEAT_BYTES
 PAGE_BYTES = 4096  # a bank's base is a multiple of this, so no row crosses a page
@@ -15,8 +16,8 @@ class Banks:
     Each is one burst of `beats`. Rows are numbered as in the state, and dealt out evenly among the banks.
     """
 
-    def __init__(self, g: Geometry) -> None:
-        self.count = g.spec.hardware.statistics_banks
+    def __init__(self, g: Geometry, count: int | None = None) -> None:
+        self.count = g.spec.hardware.statistics_banks if count is None else count
         self.member_rows = g.sides * g.slots * g.classes
         self.rows = g.members * self.member_rows
         self.beats = -(-(g.tests + 1) // BEAT_BYTES)

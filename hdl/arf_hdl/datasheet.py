@@ -5,6 +5,7 @@ from json import dumps
 
 from amaranth.lib.wiring import In
 
+from .banks import BEAT_BYTES, PAGE_BYTES, WINDOW
 from .constants import FULL_VOTE
 from .control_registers import MEANINGS, WRITABLE, Register, identity_registers
 from .counters import COUNTER_BITS, Activity
@@ -42,7 +43,7 @@ Each stream has `tdata`, `tvalid` and `tready`. Unused high bits of `tdata` are 
 Instantiate `{name}_core` alone, or `{name}_axi`, which holds it and an AXI4-Lite control block.
 
 {_ports(wire, name)}
-
+{_external_memory(layouts, name)}
 ## Latency
 
 {_latency(layouts)}
@@ -127,6 +128,24 @@ def _ports(wire: Wire, name: str) -> str:
         )
         rows += [(f"`{stream}_{signal}`", way, bits, f"`{name}_core`") for signal, way, bits in signals]
     return _table(("Port", "Direction", "Width", "Module"), rows)
+
+
+def _external_memory(layouts: Layouts, name: str) -> str:
+    banks = layouts.banks
+    if not layouts.external:
+        return ""
+    return f"""
+## External memory
+
+The leaves' counters lie behind the AXI4 masters `m_axi_stats*`. Each needs {banks.bank_bytes:,} bytes of its
+own from its `stats_base*` on, a multiple of {PAGE_BYTES:,} that holds still while the forest lasts. Their
+contents at the start do not matter. A burst is {banks.beats} x {BEAT_BYTES} bytes, and up to {WINDOW - 1} are
+open at once, all with one ID.
+
+`stats_error` stays high from a bus error until a reset; the forest is then wrong. Reset the memory's
+interconnect with `aresetn`, or else reset the core only while `stats_idle` is high, as `RESET` of
+`{name}_axi` does.
+"""
 
 
 def _coding(feature: Feature) -> str:
