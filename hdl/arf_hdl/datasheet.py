@@ -22,7 +22,8 @@ def datasheet(spec: Spec, name: str) -> str:
     layouts = Layouts(spec)
     wire = layouts.wire
     features = [f"{feature.kind} {_quoted(feature.name)}" for feature in spec.features]
-    classes = [_quoted(label) for label in spec.label.classes]
+    classes = [_quoted(label) for label in spec.label.names]
+    classes += ["a spare class"] * (spec.label.count - len(classes))
     regions = [
         (number, region.name, region.members, region.rows, region.words)
         for number, region in enumerate(wire.state.addressable.values())
@@ -156,7 +157,9 @@ def _coding(feature: Feature) -> str:
         form = "in two's complement" if feature.signed else "unsigned"
         return f"The value itself, {form}: {feature.minimum} to {feature.maximum}; missing is 0"
     first, otherwise = (0, "missing is 0") if isinstance(feature, BinaryFeature) else (1, "all else is 0")
-    values = ", ".join(f"{_quoted(value)} is {code}" for code, value in enumerate(feature.values, first))
+    values = ", ".join(f"{_quoted(value)} is {code}" for code, value in enumerate(feature.names, first))
+    if len(feature.names) < feature.count:
+        values += f"; the codes up to {first + feature.count - 1} are spare"
     return f"{values}; {otherwise}"
 
 
