@@ -1,7 +1,7 @@
 """Results on standard output, for people or as JSON."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import click
@@ -78,4 +78,17 @@ def figure_rows(result: Mapping[str, Any]) -> list[tuple[str, str]]:
 
 def setting_text(value: Any) -> str:
     """As `--set` takes it."""
-    return str(value).lower()
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def settings_text(settings: Mapping[str, Any]) -> str:
+    return " ".join(f"{key}={setting_text(value)}" for key, value in settings.items())
+
+
+def print_columns(rows: Iterable[Sequence[str]], *, texts: int = 1) -> None:
+    """The first `texts` columns are flush left, and the others flush right."""
+    rows = list(rows)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (f"{cell:{'<' if n < texts else '>'}{widths[n]}}" for n, cell in enumerate(row))
+        click.echo("  ".join(cells).rstrip())

@@ -5,6 +5,7 @@ import click
 from arf_fpga.backends import BACKENDS
 from arf_fpga.cli.options import FILE, Positive, shared_options
 from arf_fpga.cli.output import print_figures
+from arf_fpga.cli.schedule_options import schedule_options
 
 
 @click.command()
@@ -21,19 +22,7 @@ from arf_fpga.cli.output import print_figures
 @click.option("--xclbin", type=FILE, help="The kernel for an Alveo card, from `build`.")
 @click.option("--device", metavar="CARD", help="The card's number or PCIe address; default: 0.")
 @click.option("--check", is_flag=True, help="Fail if a result or the final state differs from the model's.")
-@click.option(
-    "--label-delay",
-    metavar="N",
-    type=click.IntRange(0, 10**9),
-    help="Learn each row N rows later.",
-)
-@click.option(
-    "--label-fraction",
-    metavar="F",
-    type=click.FloatRange(0, 1),
-    help="Learn only a random share F of the labels, and score all.",
-)
-@click.option("--recency/--no-recency", default=None, help="Whether a leaf may predict its last label.")
+@schedule_options
 @click.option("--windows", type=FILE, help="Write each window's accuracy and drift events to this CSV file.")
 @click.option(
     "--window", metavar="ROWS", type=click.IntRange(1), default=1000, show_default=True, help="For --windows."

@@ -193,8 +193,7 @@ static inline void ${arf}_unpack_result(const uint8_t bytes[${ARF}_RESULT_BYTES]
 
 
 def samples_header(spec: Spec, name: str) -> str:
-    wire, label = Wire(Geometry(spec)), spec.label
-    classes = label.names + ("",) * (label.count - len(label.names))  # spare ones have no name
+    wire, classes = Wire(Geometry(spec)), spec.label.classes
     sizes = {
         "FEATURES": len(spec.features),
         "CLASSES": len(classes),
@@ -233,14 +232,13 @@ def _feature(spec: Spec, name: str, index: int) -> str:
     elif isinstance(feature, IntegerFeature):
         details = f"0, 0, {feature.minimum}.0, {feature.maximum}.0, NULL, 0"
     else:
-        details = f"0, 0, 0, 0, {name}_categories_{index}, {len(feature.names)}"
+        details = f"0, 0, 0, 0, {name}_categories_{index}, {len(feature.values)}"
     return f"{{{c_text.string(feature.name)}, {f'{name}_{feature.kind}'.upper()}, {feature.bits}, {details}}}"
 
 
 def _categories(spec: Spec, feature: BinaryFeature | NominalFeature) -> str:
     # Two spellings of one number, such as 1 and 1.0, are two categories. Python's encoder says which wins.
-    closed = feature.model_copy(update={"spare": len(feature.adopted)})
-    encoder = Encoder(spec.model_copy(update={"features": (closed,)}))
+    encoder = Encoder(spec.model_copy(update={"features": (feature,)}))
 
     def number_for(text: str, code: int) -> str:
         number = to_number(text)
@@ -248,5 +246,5 @@ def _categories(spec: Spec, feature: BinaryFeature | NominalFeature) -> str:
             return "NAN"
         return c_text.double(number)
 
-    coded = enumerate(feature.names, feature.first_code)
+    coded = enumerate(feature.values, int(isinstance(feature, NominalFeature)))
     return c_text.items(f"{{{c_text.string(text)}, {number_for(text, code)}}}" for code, text in coded)

@@ -43,15 +43,15 @@ def question(geometry: Geometry, number: int, threshold: int) -> Question:
     """Of the trees' feature `number`. Rows that answer yes go left."""
     spec, name = geometry.spec, feature_name(geometry, number)
     if number >= len(spec.features):
-        return _category(name, ("", *spec.label.classes), threshold, "is not known yet")
+        return _category(name, ("", *spec.label.names), threshold, "is not known yet")
     feature = spec.features[number]
     if isinstance(feature, NumericFeature):
         return Question(name, "≤", _number_text(_round_threshold(feature, threshold)))
     if isinstance(feature, IntegerFeature):
         return Question(name, "≤", str(threshold + feature.minimum))  # the trees see its sign bit flipped
     if isinstance(feature, NominalFeature):
-        return _category(name, ("", *feature.values), threshold, "is missing or unknown")
-    return Question(name, "=", feature.values[threshold])
+        return _category(name, ("", *feature.names), threshold, "is missing or unknown")
+    return _category(name, ("", *feature.names), threshold + 1, "has a spare code")
 
 
 def _category(name: str, values: tuple[str, ...], code: int, otherwise: str) -> Question:

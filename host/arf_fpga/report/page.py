@@ -47,7 +47,7 @@ def render_page(run: Run) -> bytes:
         spec=spec,
         figures=figures,
         charts=Charts(run.timeline, run.river),
-        confusion=Confusion(spec.label.classes, run.confusion),
+        confusion=Confusion(spec.label.names, run.confusion),
         geometry=geometry,
         trees=trees,
         tree=max(trees, key=lambda tree: (tree.leaves > 1, tree.skill)),

@@ -1,0 +1,61 @@
+from typing import Any
+
+import click
+
+from arf_fpga.cli.options import FILE, parse_value, shared_options
+from arf_fpga.cli.schedule_options import schedule_options
+
+
+def _axes(
+    context: click.Context, option: click.Parameter, texts: tuple[str, ...]
+) -> list[tuple[str, list[Any]]]:
+    axes = []
+    for text in texts:
+        key, _, listed = text.partition("=")
+        values = [value.strip() for value in listed.split(",")]
+        if not all(values):
+            raise click.BadParameter(f"expected a key and its values, such as trees=5,10,20, not {text!r}")
+        axes.append((key.strip(), list(map(parse_value, values))))
+    return axes
+
+
+@click.command()
+@click.option(
+    "--grid",
+    "axes",
+    metavar="KEY=A,B,...",
+    multiple=True,
+    callback=_axes,
+    help="Values of a setting, or of `preset`. Default: trees and slots, halved and doubled.",
+)
+@click.option(
+    "--seeds", metavar="N", type=click.IntRange(1, 10**9), help="Seeds for each combination, from --seed on."
+)
+@click.option(
+    "-o", "--output", type=FILE, help="The CSV table to write or continue; default: DATA-sweep.csv."
+)
+@click.option("--plot", type=FILE, help="The SVG plot; default: beside the table.")
+@click.option(
+    "--jobs", metavar="N", type=click.IntRange(1, 1024), help="Local processes; default: one a core."
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, such as tcp://head:8786.")
+@click.option(
+    "--backend",
+    type=click.Choice(["model", "rtl"]),
+    default="model",
+    show_default=True,
+    help="With rtl, cycles are simulated and not estimated.",
+)
+@click.option("--synthesize", is_flag=True, help="Take the area from Yosys, at minutes for each combination.")
+@schedule_options
+@shared_options
+def sweep(as_json: bool, **options: Any) -> None:
+    """Run a grid of settings and seeds into one table, and plot the best trade-offs.
+
+    Each finished run is kept, so the same command continues where it was stopped.
+    """
+    from arf_fpga.cli.request import Request
+    from arf_fpga.cli.sweeping import SweepOptions, run_sweep
+
+    own = SweepOptions(**{name: options.pop(name) for name in SweepOptions._fields})
+    click.get_current_context().exit(run_sweep(Request(**options), own, as_json))
