@@ -15,12 +15,28 @@ from arf_fpga.cli.flash import flash
 from arf_fpga.cli.generate import generate
 from arf_fpga.cli.init import init
 from arf_fpga.cli.run import run
+from arf_fpga.cli.settings import settings
 from arf_fpga.cli.simulate import simulate
 from arf_fpga.cli.streams import streams
+from arf_fpga.cli.sweep import sweep
 from arf_fpga.cli.virtual_board import virtual_board
 from arf_hdl.errors import ArfError
 
-_COMMANDS = [init, run, generate, simulate, estimate, build, flash, virtual_board, benchmark, boards, streams]
+_COMMANDS = [
+    init,
+    run,
+    sweep,
+    generate,
+    simulate,
+    estimate,
+    build,
+    flash,
+    virtual_board,
+    benchmark,
+    boards,
+    streams,
+    settings,
+]
 
 
 @contextmanager
