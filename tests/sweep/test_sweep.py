@@ -169,10 +169,6 @@ def test_two_sweeps_cannot_share_a_table():
         ("--grid seed=1,2 --seeds 2", "leave one out"),
         ("--set trees=5,10", "--grid trees=5,10"),
         ("--seeds 100000", "900,000 points"),
-        (
-            "--grid trees=1,1024 --set leaves=16384 --set level_nodes=4096 --set depth=32 --set slots=1024 --spare-classes 200",
-            "at trees=1024",
-        ),
         ("-o data.csv", "is an input"),
         ("-o absent/t.csv", "there is no folder"),
         ("--plot t.png", "ends in .svg"),
@@ -181,6 +177,12 @@ def test_two_sweeps_cannot_share_a_table():
 )
 def test_a_bad_grid_is_refused_before_any_run(options, message, calls):
     assert message in refusal(options)
+    assert not calls
+
+
+def test_a_forest_that_is_too_large_for_the_data_is_refused_before_any_run(calls, monkeypatch):
+    monkeypatch.setattr("arf_hdl.state_layout.MAX_STATE_BYTES", 2**20)
+    assert "at trees=1024 seed=0: this forest's state" in refusal("--grid trees=1,1024")
     assert not calls
 
 
