@@ -74,5 +74,13 @@ class Hardware(Table):
         0,
         ge=0,
         le=4,
-        description="Banks of external memory that hold the leaves' counters; 0 keeps them on chip.",
+        description="Banks of external memory (1, 2 or 4) for the leaves' counters; 0 keeps them on chip.",
     )
+
+    @model_validator(mode="after")
+    def _banks_can_be_served(self) -> Self:
+        if self.statistics_banks == 3:
+            raise ValueError("statistics_banks must be 0, 1, 2 or 4, not 3")
+        if self.statistics_banks and self.queue == 1:
+            raise ValueError("a compact core (queue = 1) needs statistics_banks = 0")
+        return self
