@@ -1,12 +1,19 @@
 """Every size that follows from a specification."""
 
 from .constants import MANY_VALUES, split_bounds
-from .spec import NominalFeature, Spec
+from .spec import BinaryFeature, NominalFeature, Spec
 
 
 def index_bits(count: int) -> int:
     """The width of an index into `count` things."""
     return (count - 1).bit_length()
+
+
+def _is_two_valued(feature: object) -> bool:
+    """By the declared values, so that spare codes change no prediction. Missing is a nominal's second."""
+    return isinstance(feature, BinaryFeature) or (
+        isinstance(feature, NominalFeature) and len(feature.values) == 1
+    )
 
 
 class Geometry:
@@ -21,7 +28,7 @@ class Geometry:
     def __init__(self, spec: Spec) -> None:
         learner = spec.learner
         self.spec = spec
-        self.classes = len(spec.label.classes)
+        self.classes = spec.label.count
         self.delay = learner.delay
 
         self.members = learner.trees
@@ -46,7 +53,7 @@ class Geometry:
         self.features = len(self.feature_bits)
         self.code_bits = max(self.feature_bits)
         # A second test of a binary feature would only repeat the first.
-        two_valued = self.code_bits == 1 and not any(self.ordered)
+        two_valued = all(map(_is_two_valued, spec.features))
         self.group_tests = 1 if two_valued else 2
         self.groups = min(self.features, learner.tests // self.group_tests)
         self.tests = self.groups * self.group_tests

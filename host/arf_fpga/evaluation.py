@@ -44,6 +44,7 @@ class Evaluation:
         self._scheduler = scheduler or Scheduler()
         self._history, self._clock = history, clock
         self._metrics = Metrics(spec.label.classes)
+        self._metrics.follow(spec.label)
         self._seconds = 0.0
         self._loaded: Progress | None = None
 
@@ -72,6 +73,15 @@ class Evaluation:
             while len(block.labels):
                 rows, block = block.split(min([most, *(n - self.rows % n for n in periods)]))
                 yield rows
+
+    def follow(self, spec: Spec) -> None:
+        """Take up the values that an encoder has adopted. Only the model can grow to hold more."""
+        if spec is self._spec:
+            return
+        if _code_counts(spec) != _code_counts(self._spec):
+            self.backend.grow(spec)  # type: ignore[attr-defined]
+        self._spec = spec
+        self._metrics.follow(spec.label)
 
     def step(self, rows: Rows) -> NDArray[np.uint8]:
         samples = self._scheduler.schedule(rows)
@@ -132,6 +142,10 @@ class Evaluation:
         if isinstance(self.backend, Clocked):
             summary |= clock_figures(self.backend, self.new_rows)
         return summary
+
+
+def _code_counts(spec: Spec) -> list[int]:
+    return [spec.label.count, *(feature.bits for feature in spec.features)]
 
 
 def _compare_results(actual: Results, expected: Results, first_row: int) -> None:

@@ -66,7 +66,7 @@ class Checkpoint:
             with _inspecting(_SPEC):
                 spec = Spec.from_toml(archive.plain(_SPEC).decode(errors="replace"))
                 layout = StateLayout(Geometry(spec))
-            _check_progress(manifest, len(spec.label.classes))
+            _check_progress(manifest, len(spec.label.classes), spec.label.count)
             waiting = _read_waiting(archive, manifest.waiting_rows, spec)
             return cls(spec, _read_state(archive, manifest, layout), waiting, manifest.progress)
 
@@ -122,12 +122,12 @@ def _read_waiting(archive: Archive, rows: int, spec: Spec) -> Rows:
         np.frombuffer(labels, _I16).astype(np.int16),
     )
     codes_fit = (waiting.codes < [1 << feature.bits for feature in spec.features]).all()
-    if not codes_fit or not np.isin(waiting.labels, range(UNLABELLED, len(spec.label.classes))).all():
+    if not codes_fit or not np.isin(waiting.labels, range(UNLABELLED, spec.label.count)).all():
         raise Damaged("a waiting row is out of range")
     return waiting
 
 
-def _check_progress(manifest: Manifest, classes: int) -> None:
+def _check_progress(manifest: Manifest, declared: int, classes: int) -> None:
     progress = manifest.progress
     tally, outputs, window = progress.tally, progress.outputs, progress.outputs.open_window
     scored = sum(map(sum, tally.confusion))
@@ -139,7 +139,7 @@ def _check_progress(manifest: Manifest, classes: int) -> None:
         "outputs": outputs.windows is None
         if window is None
         else window.hits <= window.scored <= tally.rows - window.first_row,
-        "caller": progress.caller.labels is None or len(progress.caller.labels) == classes,
+        "caller": progress.caller.labels is None or declared <= len(progress.caller.labels) <= classes,
     }
     for part, agrees in agreements.items():
         if not agrees:

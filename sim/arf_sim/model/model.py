@@ -13,7 +13,7 @@ from arf_hdl.state_layout import StateLayout
 
 from .broadcast import broadcast
 from .forest import process
-from .state import Event, fresh_state, load_image, settings, to_image
+from .state import Event, copy_state, fresh_state, load_image, settings, to_image
 
 _BLOCK_ROWS = 4096  # every member reads a block while it is in the cache
 _VISITS_A_THREAD = 50_000  # fewer do not pay for starting one
@@ -62,6 +62,12 @@ class Model:
             scores = votes(members)
         scores = scores[samples.predicts]
         return Results(scores.argmax(axis=1).astype(np.uint8), scores)
+
+    def grow(self, spec: Spec) -> None:
+        """Become the forest that has had `spec`, which differs only in more spare codes, from the start."""
+        larger = Model(spec)
+        copy_state(self.state, self.geometry, larger.state, larger.geometry)
+        vars(self).update(vars(larger))
 
     def drift_counts(self) -> tuple[int, int]:
         """Warnings and drifts so far, over all members."""

@@ -149,6 +149,17 @@ def fresh_state(g: Geometry, layout: StateLayout) -> State:
     )
 
 
+def copy_state(state: State, g: Geometry, fresh: State, larger: Geometry) -> None:
+    """Into a fresh state with more classes or wider codes. What belongs to unused codes is all zero."""
+    for name in State._fields:
+        if name != "majorities":
+            array = getattr(state, name)
+            getattr(fresh, name)[tuple(map(slice, array.shape))] = array
+    tables = np.split(state.majorities, _majority_starts(g)[1:-1])
+    for start, table in zip(_majority_starts(larger), tables, strict=False):
+        fresh.majorities[start : start + len(table)] = table
+
+
 def _views(state: State, g: Geometry, region: Region) -> Iterator[tuple[Field, Array]]:
     """Each field of a region, and the part of the arrays that holds it."""
     kind = region.name.rstrip("0123456789")
