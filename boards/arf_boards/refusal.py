@@ -4,6 +4,8 @@ import logging
 from collections.abc import Iterator
 from typing import Any
 
+from arf_hdl.banks import MOST_BANKS, require_statistics_on_chip
+
 from arf_boards.boards import Board
 from arf_boards.estimate import estimate
 from arf_boards.resources import TITLES, Resources, excess
@@ -19,6 +21,8 @@ _SMALLEST |= dict.fromkeys(("level_nodes", "leaves", "tests", "split_width", "qu
 
 def require_room(spec: Spec, board: Board) -> None:
     """Refuses what is surely more than the chip has, and warns of what is only above the ceilings."""
+    if board.kit:
+        require_statistics_on_chip(spec)
     needed = estimate(spec, board).resources
     least = needed._replace(lut=needed.lut / _DOUBT, ff=needed.ff / _DOUBT)
     if excess(least, board.room):
@@ -38,7 +42,7 @@ def shortage(spec: Spec, board: Board, needed: Resources, limits: Resources) -> 
         f"{key}={str(value).lower()}": getattr(
             estimate(configure(spec, **{key: value}), board).resources, scarce
         )
-        for key, value in _halvings(spec)
+        for key, value in _savings(spec, board)
     }
     best = sorted((setting for setting in left if left[setting] < 0.97 * amount), key=left.__getitem__)[:3]
     remedy = " or ".join(f"{setting} (to {left[setting]:,.0f})" for setting in best)
@@ -50,8 +54,10 @@ def shortage(spec: Spec, board: Board, needed: Resources, limits: Resources) -> 
     )
 
 
-def _halvings(spec: Spec) -> Iterator[tuple[str, Any]]:
+def _savings(spec: Spec, board: Board) -> Iterator[tuple[str, Any]]:
     settings = dict(spec.learner) | dict(spec.hardware)
     yield from ((key, settings[key] // 2) for key, least in _SMALLEST.items() if settings[key] >= 2 * least)
     if spec.learner.background:
         yield "background", False
+    if board.kit is None and spec.hardware.queue > 1 and not spec.hardware.statistics_banks:
+        yield "statistics_banks", MOST_BANKS

@@ -68,9 +68,25 @@ def test_without_vitis_it_writes_the_project_and_says_what_to_run(arf, monkeypat
     ]
 
 
+@pytest.mark.parametrize(("board", "first"), [("u55c", "HBM[1]"), ("u250", "DDR[0]")])
+def test_each_bank_of_statistics_has_a_bank_of_the_card(arf, monkeypatch, board, first):
+    monkeypatch.setenv("PATH", "")
+    assert (
+        arf(f"build --spec forest.toml --board alveo-{board} --set statistics_banks=4 -o out").exit_code == 0
+    )
+    banks = re.findall(r"sp=arf_kernel_1.statistics\d:(.*)", Path("out/link.cfg").read_text())
+    assert (len({*banks}), banks[0]) == (4, first)
+
+
+def test_a_board_without_such_memory_refuses_external_statistics(arf):
+    result = arf("build --spec forest.toml --board ulx3s-85f --set statistics_banks=1 -o out")
+    assert result.exit_code == 1 and "set statistics_banks=0" in result.stderr
+
+
 @needs_tools
-def test_the_script_declares_the_descriptions_ports_and_registers_and_then_packages(arf, vitis):
-    assert arf(BUILD).exit_code == 0
+@pytest.mark.parametrize("banks", [0, 2])
+def test_the_script_declares_the_descriptions_ports_and_registers_and_then_packages(arf, vitis, banks):
+    assert arf([*BUILD, "--set", f"statistics_banks={banks}"]).exit_code == 0
     commands = Path("vivado.log").read_text().splitlines()
     description = ElementTree.parse(Path(FOLDER, "kernel.xml"))
     for port in description.iter("port"):

@@ -23,8 +23,11 @@ LARGE = configure(SPEC, "large")
 ULX3S, CARD = BOARDS["ulx3s-85f"], BOARDS["alveo-u55c"]
 
 
-def test_the_list_of_memories_is_the_verilogs():
-    spec = small_spec(trees=10, lanes=2, leaves=128, level_nodes=128, depth=8, delay=4)
+@pytest.mark.parametrize("banks", [0, 2])
+def test_the_list_of_memories_is_the_verilogs(banks):
+    spec = small_spec(
+        trees=10, lanes=2, leaves=128, level_nodes=128, depth=8, delay=4, statistics_banks=banks
+    )
     layouts = Layouts(spec)
     declared = re.findall(r"^ *reg \[(\d+):0\] \S+ +\[(\d+):0\];", core_verilog(spec), re.MULTILINE)
     listed = [*lane_memories(layouts), *shared_memories(layouts)]

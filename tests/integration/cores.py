@@ -44,6 +44,7 @@ VALVE = Spec(
     learner=Learner(trees=2, background=False, delay=31, **TINY),
     hardware=Hardware(lanes=2, tag_bits=0),
 )
+EXTERNAL = PUMP.model_copy(update={"hardware": Hardware(statistics_banks=1)})
 STRICT = ("-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror", "-trigraphs", "-O2")
 # The headers' functions are static. Without those two words, a library exports them all.
 _EXPORTING = "".join(f"#include <{name}.h>\n" for name in ("math", "stdbool", "stddef", "stdint", "string"))

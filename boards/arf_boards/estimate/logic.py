@@ -20,6 +20,7 @@ _COMPACT_LUTS, _COMPACT_FFS = 0.8, 380  # a share, and a number
 _RANKING_LUTS = 250  # to compare one feature's tests with another's
 _CODE_BIT_LUTS, _CLASS_LUTS, _SAVED_LUTS = 30, 240, 675  # fitted to five cores that nearly fill an iCE40UP5K
 _SCORE_BITS, _PASS_BITS = 36, 50  # flip-flops of an entropy unit, and those that each pass adds
+_STORE = {"lut": (2, 1), "ff": (1, 2)}  # for each bit of a row of counters: once, and for each external bank
 
 
 def sizes(layouts: Layouts) -> dict[str, float]:
@@ -51,6 +52,9 @@ def logic_cost(layouts: Layouts, family: str) -> Resources:
     }
     if layouts.timing.compact:
         linear = _compact_logic(layouts, linear["lut"])
+    if layouts.external:
+        for resource, (fixed, each_bank) in _STORE.items():
+            linear[resource] += layouts.counters.size * (fixed + each_bank * layouts.banks.count)
     narrowest = FAMILIES[family].narrowest_product
     multipliers = sum(min(a, b) > 1 and a + b >= narrowest for a, b in _products(layouts))
     return Resources(**linear, dsp=multipliers * len(layouts.geometry.lane_members))
