@@ -5,6 +5,7 @@ from json import dumps
 
 from amaranth.lib.wiring import In
 
+from .banks import BEAT_BYTES, PAGE_BYTES, WINDOW
 from .constants import FULL_VOTE
 from .control_registers import MEANINGS, WRITABLE, Register, identity_registers
 from .counters import COUNTER_BITS, Activity
@@ -21,7 +22,8 @@ def datasheet(spec: Spec, name: str) -> str:
     layouts = Layouts(spec)
     wire = layouts.wire
     features = [f"{feature.kind} {_quoted(feature.name)}" for feature in spec.features]
-    classes = [_quoted(label) for label in spec.label.classes]
+    classes = [_quoted(label) for label in spec.label.names]
+    classes += ["a spare class"] * (spec.label.count - len(classes))
     regions = [
         (number, region.name, region.members, region.rows, region.words)
         for number, region in enumerate(wire.state.addressable.values())
@@ -42,7 +44,7 @@ Each stream has `tdata`, `tvalid` and `tready`. Unused high bits of `tdata` are 
 Instantiate `{name}_core` alone, or `{name}_axi`, which holds it and an AXI4-Lite control block.
 
 {_ports(wire, name)}
-
+{_external_memory(layouts, name)}
 ## Latency
 
 {_latency(layouts)}
@@ -129,6 +131,24 @@ def _ports(wire: Wire, name: str) -> str:
     return _table(("Port", "Direction", "Width", "Module"), rows)
 
 
+def _external_memory(layouts: Layouts, name: str) -> str:
+    banks = layouts.banks
+    if not layouts.external:
+        return ""
+    return f"""
+## External memory
+
+The leaves' counters lie behind the AXI4 masters `m_axi_stats*`. Each needs {banks.bank_bytes:,} bytes of its
+own from its `stats_base*` on, a multiple of {PAGE_BYTES:,} that holds still while the forest lasts. Their
+contents at the start do not matter. A burst is {banks.beats} x {BEAT_BYTES} bytes, and up to {WINDOW - 1} are
+open at once, all with one ID.
+
+`stats_error` stays high from a bus error until a reset; the forest is then wrong. Reset the memory's
+interconnect with `aresetn`, or else reset the core only while `stats_idle` is high, as `RESET` of
+`{name}_axi` does.
+"""
+
+
 def _coding(feature: Feature) -> str:
     if isinstance(feature, NumericFeature):
         scaled = f"(x - {feature.center!r}) / {feature.scale!r}".replace("- -", "+ ")
@@ -137,7 +157,9 @@ def _coding(feature: Feature) -> str:
         form = "in two's complement" if feature.signed else "unsigned"
         return f"The value itself, {form}: {feature.minimum} to {feature.maximum}; missing is 0"
     first, otherwise = (0, "missing is 0") if isinstance(feature, BinaryFeature) else (1, "all else is 0")
-    values = ", ".join(f"{_quoted(value)} is {code}" for code, value in enumerate(feature.values, first))
+    values = ", ".join(f"{_quoted(value)} is {code}" for code, value in enumerate(feature.names, first))
+    if len(feature.names) < feature.count:
+        values += f"; the codes up to {first + feature.count - 1} are spare"
     return f"{values}; {otherwise}"
 
 

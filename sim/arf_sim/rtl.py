@@ -10,10 +10,11 @@ from arf_hdl.gateware.core import reset_clocks
 from arf_hdl.gateware.layouts import Layouts
 from arf_hdl.samples import Results, Samples
 from arf_hdl.spec import Spec
-from arf_hdl.verilog import core_verilog, design_key, lane_module
+from arf_hdl.verilog import lane_module
 from arf_hdl.wire import beat_bytes
 
 from .core_driver import CoreDriver
+from .memory import simulated_key, simulated_verilog
 from .verilated import VerilatedDesign
 from .verilated.library import MANY_INSTANCES
 
@@ -32,8 +33,8 @@ class RtlForest(CoreDriver):
         super().__init__(layouts.state, spec.hardware.lanes)
         self._wire = layouts.wire
         self._design = VerilatedDesign(
-            design_key(spec),
-            lambda: core_verilog(spec),
+            simulated_key(spec),
+            lambda: simulated_verilog(spec),
             startup_cycles=reset_clocks(layouts),
             repeated=lane_module() if self._lanes >= MANY_INSTANCES else None,
         )

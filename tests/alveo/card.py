@@ -10,8 +10,11 @@ from amaranth.lib.wiring import In, Out
 
 from arf_boards.alveo.interface import BEAT_BITS, BEAT_BYTES, CONTROL_PORT, MEMORY_PORT
 from arf_boards.alveo.kernel import Kernel, kernel_key
+from arf_hdl.banks import bank_port
+from arf_hdl.gateware.axi4 import bus_pins, joined_pins
 from arf_hdl.gateware.parts.queue import outstanding, queue
 from arf_hdl.verilog import lane_module, wrapped_verilog
+from arf_sim.memory import SlowBank, simulated_key
 from arf_sim.verilated import VerilatedDesign
 from arf_sim.verilated.library import MANY_INSTANCES
 
@@ -22,6 +25,10 @@ READ, WRITE, RESET = range(3)
 REGISTER_ACCESS = np.dtype([("data", "<u4"), ("address", "<u2"), ("kind", "u1")])
 MEMORY_ACCESS = np.dtype([("data", "u1", BEAT_BYTES), ("row", "<u4"), ("kind", "u1")])
 BURST = data.StructLayout({"row": 32, "len": 8, "bad": 1, "due": 32})
+
+
+def bank_base(number):
+    return BASE + (number + 1 << 32)
 
 
 class Pins:
@@ -39,6 +46,7 @@ def fields(dtype, value):
 class Card(wiring.Component):
     def __init__(self, core, memory_bytes):
         self._kernel, self._rows = Kernel(core), memory_bytes // BEAT_BYTES
+        self._banks = core.layouts.banks
         ports = {"aclk": In(1), "aresetn": In(1)}
         for name, access, reply in (("control", REGISTER_ACCESS, 32), ("memory", MEMORY_ACCESS, BEAT_BITS)):
             ports |= {f"s_{name}_tdata": In(8 * access.itemsize), f"m_{name}_tdata": Out(reply)}
@@ -63,6 +71,9 @@ class Card(wiring.Component):
         self._host_memory(m, memory)
         self._reads(m, axi, memory.read_port(domain="comb"), now)
         self._writes(m, axi, memory.write_port(), now)
+        for number in range(self._banks.count):
+            m.submodules[f"bank{number}"] = bank = SlowBank(self._banks.bank_bytes, bank_base(number))
+            m.d.comb += joined_pins(self._kernel, bus_pins(f"{bank_port(number)}_", bank.port.axi))
         return m
 
     def _registers(self, m, axi):
@@ -144,7 +155,7 @@ class SimulatedCard:
     def __init__(self, spec, memory_bytes):
         self.memory_bytes = memory_bytes
         self._design = VerilatedDesign(
-            repr((kernel_key(spec), memory_bytes, Path(__file__).read_text())),
+            repr((kernel_key(spec), simulated_key(spec), memory_bytes, Path(__file__).read_text())),
             lambda: wrapped_verilog(spec, lambda core: Card(core, memory_bytes), "card"),
             top="card",
             channels=("control", "memory"),

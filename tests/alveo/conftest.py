@@ -30,7 +30,9 @@ def install(arf, monkeypatch):
         monkeypatch.setattr(pyxrt_stand_in, "machine", machine)
         monkeypatch.setitem(sys.modules, "pyxrt", module)
         monkeypatch.setattr("arf_fpga.xrt.forest.BUFFER_BYTES", buffer_bytes)
-        Path("arf.xclbin").write_bytes(project_files(CARDS["alveo-u55c"], 200, "")["kernel.xml"])
+        Path("arf.xclbin").write_bytes(
+            project_files(CARDS["alveo-u55c"], 200, "", spec.hardware.statistics_banks)["kernel.xml"]
+        )
         return machine
 
     return install

@@ -11,7 +11,16 @@ from cocotb.clock import Clock
 from cocotb.triggers import ClockCycles, RisingEdge
 from cocotbext.axi import AddressSpace, AxiBus, AxiLiteBus, AxiLiteMaster, AxiSlave, MemoryRegion
 
-from arf_boards.alveo.interface import ARGUMENTS, BEAT_BYTES, Fault, Items, Operation, Report, slot_bytes
+from arf_boards.alveo.interface import (
+    ARGUMENTS,
+    BEAT_BYTES,
+    Fault,
+    Items,
+    Operation,
+    Report,
+    arguments,
+    slot_bytes,
+)
 from arf_hdl.geometry import Geometry
 from arf_hdl.samples import Samples
 from arf_hdl.spec import Spec
@@ -38,30 +47,34 @@ class Host:
     def __init__(self, dut):
         logging.getLogger(f"cocotb.{dut._name}").setLevel(logging.ERROR)
         self.dut, self.random, self.tickets, self.bursts = dut, Random(0), count(1), {"ar": [], "aw": []}
+        self.pointers = {}
         self.memory, space = MemoryRegion(3 * AREA), AddressSpace()
         space.register_region(self.memory, BASE)
-        clocking = {"clock": dut.ap_clk, "reset": dut.ap_rst_n, "reset_active_level": False}
+        self.clocking = clocking = {"clock": dut.ap_clk, "reset": dut.ap_rst_n, "reset_active_level": False}
         self.slave = AxiSlave(AxiBus.from_prefix(dut, "m_axi_gmem"), target=space, **clocking)
         self.registers = AxiLiteMaster(AxiLiteBus.from_prefix(dut, "s_axi_control"), **clocking)
-        seeds = count()
-        for port in (self.slave, self.registers):
-            for side, names in ((port.read_if, ("ar", "r")), (port.write_if, ("aw", "w", "b"))):
-                for name in names:
-                    getattr(side, f"{name}_channel").set_pause_generator(pauses(next(seeds)))
+        self._seeds = count()
+        self.stall(self.slave)
+        self.stall(self.registers)
+
+    def stall(self, port):
+        for side, names in ((port.read_if, ("ar", "r")), (port.write_if, ("aw", "w", "b"))):
+            for name in names:
+                getattr(side, f"{name}_channel").set_pause_generator(pauses(next(self._seeds)))
 
     async def start(self):
         self.dut.ap_rst_n.value = 0
         Clock(self.dut.ap_clk, 5, "ns").start(start_high=False)
         await ClockCycles(self.dut.ap_clk, 4)
         self.dut.ap_rst_n.value = 1
-        cocotb.start_soon(self._watch())
+        cocotb.start_soon(self.watch("m_axi_gmem", BEAT_BYTES, self.bursts))
         return self
 
-    async def _watch(self):
+    async def watch(self, port, beat_bytes, bursts):
         """A payload holds until it is taken, and no burst crosses a page."""
         payloads = {"ar": ("addr", "len"), "aw": ("addr", "len"), "w": ("data", "last")}
         pins = {
-            channel: [getattr(self.dut, f"m_axi_gmem_{channel}{name}") for name in ("valid", "ready", *names)]
+            channel: [getattr(self.dut, f"{port}_{channel}{name}") for name in ("valid", "ready", *names)]
             for channel, names in payloads.items()
         }
         held = dict.fromkeys(pins)
@@ -71,10 +84,10 @@ class Host:
                 payload = [int(signal.value) for signal in signals] if valid.value else None
                 assert held[channel] in (None, payload), f"{channel} changed before it was taken"
                 held[channel] = None if ready.value else payload
-                if payload and ready.value and channel in self.bursts:
+                if payload and ready.value and channel in bursts:
                     address, last = payload
-                    assert address % PAGE + (last + 1) * BEAT_BYTES <= PAGE, "a burst crosses 4 KiB"
-                    self.bursts[channel].append(last + 1)
+                    assert address % PAGE + (last + 1) * beat_bytes <= PAGE, "a burst crosses 4 KiB"
+                    bursts[channel].append(last + 1)
 
     async def launch(self, operation, beats=(), control=START, **pointers):
         """Buffers begin anywhere in a page, and hold ones wherever the kernel has no business."""
@@ -86,8 +99,8 @@ class Host:
             self.memory[self.at["items"] : self.at["items"] + slots.size] = slots.tobytes()
         self.ticket = next(self.tickets)
         values = {"operation": int(operation), "count": len(beats), "ticket": self.ticket}
-        values |= {name: BASE + offset for name, offset in self.at.items()} | pointers
-        for argument in ARGUMENTS:
+        values |= {name: BASE + offset for name, offset in self.at.items()} | self.pointers | pointers
+        for argument in arguments(SPEC.hardware.statistics_banks):
             await self.registers.write(
                 argument.offset, values[argument.name].to_bytes(argument.bits // 8, "little")
             )

@@ -12,12 +12,14 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from alveo.card import BASE, READ, WRITE
+from alveo.card import BASE, READ, WRITE, bank_base
 
 __all__ = ["bo", "device", "ert_cmd_state", "kernel", "run", "uuid", "xclBOSyncDirection"]
 
 CLOCKS_A_MILLISECOND = 1000
 PAGE, BEAT, START, DONE, FIRST_ARGUMENT = 4096, 64, 1, 2, 0x10
+GROUPS = ["s_axi_control", "m_axi_gmem", *(f"m_axi_stats{number}" for number in range(4))]
+BUFFERS = GROUPS.index("m_axi_gmem")
 
 xclBOSyncDirection = Enum("xclBOSyncDirection", "XCL_BO_SYNC_BO_TO_DEVICE XCL_BO_SYNC_BO_FROM_DEVICE")
 ert_cmd_state = Enum(
@@ -86,7 +88,7 @@ class kernel:
 
     def group_id(self, argument, /):
         _require((argument, int))
-        return 7 if self._arguments[argument].get("addressQualifier") == "1" else -1
+        return GROUPS.index(self._arguments[argument].get("port")) or -1
 
 
 class bo:
@@ -94,6 +96,10 @@ class bo:
 
     def __init__(self, card, size, flags, group, /):
         _require((card, device), (size, int), (flags, bo.flags), (group, int))
+        self._group = group
+        if group != BUFFERS:  # a bank of statistics, which the host has no business in
+            self._offset = bank_base(group - BUFFERS - 1) - BASE
+            return
         self._size, self._host = size, np.zeros(-(-size // PAGE) * PAGE, np.uint8)
         self._offset = max((other._offset + len(other._host) for other in machine.buffers), default=0)
         if self._offset + size > machine.card.memory_bytes:
@@ -139,6 +145,7 @@ class run:
         argument = self._kernel._arguments[index]
         if argument.get("addressQualifier") == "1":
             _require((value, bo))
+            assert value._group == self._kernel.group_id(index), "a buffer in another bank"
             self._buffers.append(value)
             value = value._offset + (0 if argument.get("name") in machine.unmapped else BASE)
         elif not (isinstance(value, int) and -(2**31) <= value < 2**31):

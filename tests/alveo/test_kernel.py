@@ -19,8 +19,10 @@ from arf_fpga.encoding import Encoder
 from arf_fpga.scheduling import Scheduler
 from arf_fpga.xrt.forest import BUFFER_BYTES, XrtForest
 from arf_hdl.samples import Samples
+from arf_hdl.spec import configure
 from arf_sim.cocotb_runner import run_bench
 from arf_sim.rtl import RtlForest
+from core.scenario import drifting_stream, small_spec
 from link.tiny import SPEC
 
 # The signals that Vitis needs to see an interface, and which way each goes from a master
@@ -30,7 +32,7 @@ FULL = {"output": "awid awlen awsize awburst awcache awprot wlast arid arlen ars
 FULL["input"] = "bid rid rlast"
 
 
-def bench(folder, spec, samples, simulator, **env):
+def bench(folder, spec, samples, simulator, module="alveo.kernel_bench", **env):
     spec.save(folder / "forest.toml")
     np.savez(folder / "samples.npz", **samples._asdict())
     run_bench(
@@ -38,13 +40,18 @@ def bench(folder, spec, samples, simulator, **env):
         lambda: kernel_verilog(spec),
         top=KERNEL,
         simulator=simulator,
-        test_module="alveo.kernel_bench",
+        test_module=module,
         env={"SPEC_FILE": str(folder / "forest.toml"), "SAMPLES_FILE": str(folder / "samples.npz"), **env},
     )
 
 
 def test_the_kernel_under_cocotbext_axi(tmp_path):
     bench(tmp_path, SPEC, iris_stream(2000), "verilator")
+
+
+def test_external_statistics_under_cocotbext_axi(tmp_path):
+    spec = small_spec(trees=6, slots=16, leaves=32, level_nodes=16, depth=4, statistics_banks=2)
+    bench(tmp_path, spec, drifting_stream(700), "verilator", module="alveo.banks_bench")
 
 
 @pytest.mark.slow
@@ -77,13 +84,15 @@ def test_nor_more_with_the_large_preset(install):
     assert share_of_the_cores_throughput(install(spec, BUFFER_BYTES), spec, samples) >= 0.9
 
 
-def test_the_description_names_every_port_of_the_verilog_at_its_width():
-    top = re.search(rf"^module {KERNEL}\(.*?^endmodule", kernel_verilog(SPEC), re.MULTILINE | re.DOTALL)[0]
+@pytest.mark.parametrize("banks", [0, 2])
+def test_the_description_names_every_port_of_the_verilog_at_its_width(banks):
+    verilog = kernel_verilog(configure(SPEC, statistics_banks=banks))
+    top = re.search(rf"^module {KERNEL}\(.*?^endmodule", verilog, re.MULTILINE | re.DOTALL)[0]
     declarations = re.findall(r"^ *(input|output) (?:\[(\d+):0\] )?(\w+);", top, re.MULTILINE)
     widths = {name: int(high or 0) + 1 for _, high, name in declarations}
     expected = {"ap_clk": "input", "ap_rst_n": "input", "interrupt": "output"}
     ports = list(
-        ElementTree.fromstring(project_files(CARDS["alveo-u55c"], 200, "")["kernel.xml"]).iter("port")
+        ElementTree.fromstring(project_files(CARDS["alveo-u55c"], 200, "", banks)["kernel.xml"]).iter("port")
     )
     for port in ports:
         name, is_master = port.get("name"), port.get("mode") == "master"

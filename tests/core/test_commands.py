@@ -46,8 +46,8 @@ def test_simulate_on_icarus_writes_waves(tmp_path):
 
 def test_simulate_stops_at_the_first_difference(monkeypatch):
     spec, other = (small_spec(trees=1, depth=3, seed=seed) for seed in (1, 0))
-    monkeypatch.setattr(launch, "design_key", lambda _: design_key(other))
-    monkeypatch.setattr(launch, "core_verilog", lambda _: core_verilog(other))
+    monkeypatch.setattr(launch, "simulated_key", lambda _: design_key(other))
+    monkeypatch.setattr(launch, "simulated_verilog", lambda _: core_verilog(other))
     report = launch.simulate(spec, drifting_stream(200), simulator="icarus")
     assert report.mismatches == 1
     assert 0 < report.samples < 150

@@ -11,7 +11,9 @@ from arf_boards.alveo.project import CARDS, PLATFORM_VARIABLE, WORK, XCLBIN, pro
 from arf_boards.boards import Board
 from arf_boards.build_folder import BuildFolder, Product
 from arf_boards.building import SPEC_NAME, holds_spec
+from arf_hdl.banks import Banks
 from arf_hdl.errors import ArfError
+from arf_hdl.geometry import Geometry
 from arf_hdl.spec import Spec
 
 logger = logging.getLogger(__name__)
@@ -37,11 +39,17 @@ def card_clock(board: Board, clock_mhz: float | None, baud: int | None) -> int:
 def build_for_card(spec: Spec, board: Board, clock_mhz: int, folder: BuildFolder) -> Product:
     """The product has a `command` if Vitis has still to run."""
     folder.withdraw()
+    card, banks = CARDS[board.name], Banks(Geometry(spec))
+    if banks.count and banks.bank_bytes > card.bank_bytes:
+        raise ArfError(
+            f"each bank of statistics needs {banks.bank_bytes >> 20:,} MiB, and {board.name} has "
+            f"{card.bank_bytes >> 20:,}; raise statistics_banks, or lower trees or slots"
+        )
     keep = {SPEC_NAME} if holds_spec(folder.path / SPEC_NAME, spec) else set()
     files = {} if keep else {SPEC_NAME: spec.to_toml().encode()}
     folder.require_free(files)
     logger.info("writing the kernel for %s at %d MHz", board.name, clock_mhz)
-    files |= project_files(CARDS[board.name], clock_mhz, kernel_verilog(spec))
+    files |= project_files(card, clock_mhz, kernel_verilog(spec), banks.count)
     product = Product(
         board=board.name,
         loader=None,

@@ -7,6 +7,7 @@ from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from arf_boards.alveo.interface import BEAT_BITS, BEAT_BYTES, MEMORY_ADDRESS_BITS
+from arf_hdl.gateware.axi4 import ADDRESS_CHANNEL, full_width_bursts, read_channels, write_channels
 from arf_hdl.gateware.parts.queue import outstanding, queue
 from arf_hdl.geometry import index_bits
 
@@ -15,24 +16,9 @@ QUEUE_BEATS = 4 * PAGE_BEATS  # covers 190 clocks of latency even at a beat a cl
 RUN_BITS = 40  # of a number of beats
 _MOST_WRITES = 8  # bursts that await their response
 _BYTE_BITS, _PAGE_BITS = index_bits(BEAT_BYTES), index_bits(PAGE_BEATS)
-_INCR, _MODIFIABLE_BUFFERABLE = 0b01, 0b0011
 _BEAT = data.StructLayout({"data": BEAT_BITS})
 _BURST = data.StructLayout({"last": _PAGE_BITS})
-
-
-def _channel(flow: Any, **payload: int) -> wiring.Member:
-    members = {name: Out(bits) for name, bits in payload.items()}
-    return flow(wiring.Signature(members | {"valid": Out(1), "ready": In(1)}))
-
-
-# AXI4's channels, as a master sees them
-_ADDRESS = _channel(Out, id=1, addr=MEMORY_ADDRESS_BITS, len=8, size=3, burst=2, cache=4, prot=3)
-READ_CHANNELS = {"ar": _ADDRESS, "r": _channel(In, id=1, data=BEAT_BITS, resp=2, last=1)}
-WRITE_CHANNELS = {
-    "aw": _ADDRESS,
-    "w": _channel(Out, data=BEAT_BITS, strb=BEAT_BYTES, last=1),
-    "b": _channel(In, id=1, resp=2),
-}
+READ_CHANNELS, WRITE_CHANNELS = read_channels(BEAT_BYTES), write_channels(BEAT_BYTES)
 
 
 class _Planner(wiring.Component):
@@ -45,7 +31,7 @@ class _Planner(wiring.Component):
     def __init__(self, most_waiting: int) -> None:
         self._most_waiting = most_waiting
         inputs = {"load": 1, "address": MEMORY_ADDRESS_BITS, "added": RUN_BITS, "flush": 1, "allowed": 1}
-        outputs = {"channel": _ADDRESS, "issued": Out(1), "idle": Out(1)}
+        outputs = {"channel": ADDRESS_CHANNEL, "issued": Out(1), "idle": Out(1)}
         super().__init__({name: In(bits) for name, bits in inputs.items()} | outputs)
 
     def elaborate(self, platform: Any) -> Module:
@@ -54,9 +40,7 @@ class _Planner(wiring.Component):
         page_last = ~beat[:_PAGE_BITS]
         fills_page, length = waiting > page_last, channel.len + 1
         m.d.comb += [
-            channel.size.eq(_BYTE_BITS),
-            channel.burst.eq(_INCR),
-            channel.cache.eq(_MODIFIABLE_BUFFERABLE),
+            *full_width_bursts(channel, BEAT_BYTES),
             self.idle.eq(~waiting.any() & ~channel.valid),
         ]
         m.d.sync += [self.issued.eq(0), waiting.eq(waiting + self.added)]

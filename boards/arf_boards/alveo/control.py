@@ -7,8 +7,6 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from arf_boards.alveo.interface import (
-    ARGUMENT_LAYOUT,
-    ARGUMENTS,
     CONTROL,
     CONTROL_ADDRESS_BITS,
     GLOBAL_ENABLE,
@@ -17,6 +15,8 @@ from arf_boards.alveo.interface import (
     REGISTER_BITS,
     ControlBit,
     Register,
+    argument_layout,
+    arguments,
 )
 from arf_hdl.gateware.axi_lite import AxiLiteBridge, AxiLiteSignature, strobed
 
@@ -27,11 +27,12 @@ class Control(wiring.Component):
     XRT writes the gaps between arguments too, so an address that names nothing is no error.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, banks: int) -> None:
+        self._arguments = arguments(banks)
         super().__init__(
             {
                 "axi": In(AxiLiteSignature(CONTROL_ADDRESS_BITS)),
-                "arguments": Out(ARGUMENT_LAYOUT),
+                "arguments": Out(argument_layout(banks)),
                 "start": Out(1),
                 "finished": In(1),
                 "interrupt": Out(1),
@@ -46,7 +47,7 @@ class Control(wiring.Component):
 
         global_enable, enable = Signal(), Signal(2)
         plain = {GLOBAL_ENABLE.offset: global_enable, INTERRUPT_ENABLE.offset: enable}
-        for argument in ARGUMENTS:
+        for argument in self._arguments:
             for bit in range(0, argument.bits, REGISTER_BITS):
                 plain[argument.offset + bit // 8] = self.arguments[argument.name][bit : bit + REGISTER_BITS]
         for offset, word in plain.items():

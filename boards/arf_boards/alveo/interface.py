@@ -5,6 +5,8 @@ from typing import NamedTuple, Self
 
 from amaranth.lib import data
 
+from arf_hdl import banks as statistics
+from arf_hdl.gateware import axi4
 from arf_hdl.geometry import Geometry, index_bits
 from arf_hdl.wire import Widths, Wire, beat_bytes
 
@@ -14,7 +16,7 @@ KERNEL = "arf_kernel"
 # Ports
 CLOCK, RESET, INTERRUPT = "ap_clk", "ap_rst_n", "interrupt"
 CONTROL_PORT, MEMORY_PORT = "s_axi_control", "m_axi_gmem"
-CONTROL_ADDRESS_BITS, MEMORY_ADDRESS_BITS = 12, 64
+CONTROL_ADDRESS_BITS, MEMORY_ADDRESS_BITS = 12, axi4.ADDRESS_BITS
 REGISTER_BITS = 32
 BEAT_BYTES = 64
 BEAT_BITS = 8 * BEAT_BYTES
@@ -24,11 +26,11 @@ class Register(NamedTuple):
     name: str
     offset: int
     description: str
-    pointer: bool = False
+    port: str | None = None  # the master that a pointer belongs to
 
     @property
     def bits(self) -> int:
-        return MEMORY_ADDRESS_BITS if self.pointer else REGISTER_BITS
+        return MEMORY_ADDRESS_BITS if self.port else REGISTER_BITS
 
 
 # Vitis prescribes these names and offsets for `ap_ctrl_hs`.
@@ -40,12 +42,32 @@ ARGUMENTS = (
     Register("operation", 0x10, "What the call does"),
     Register("count", 0x18, "Items to read"),
     Register("ticket", 0x20, "Names the call in its report"),
-    Register("items", 0x28, "Samples, or state requests", pointer=True),
-    Register("replies", 0x30, "Room for a reply to each item", pointer=True),
-    Register("report", 0x38, "Room for one beat", pointer=True),
+    Register("items", 0x28, "Samples, or state requests", MEMORY_PORT),
+    Register("replies", 0x30, "Room for a reply to each item", MEMORY_PORT),
+    Register("report", 0x38, "Room for one beat", MEMORY_PORT),
 )
-REGISTERS = (CONTROL, GLOBAL_ENABLE, INTERRUPT_ENABLE, INTERRUPT_STATUS, *ARGUMENTS)
-ARGUMENT_LAYOUT = data.StructLayout({argument.name: argument.bits for argument in ARGUMENTS})
+PRESCRIBED = (CONTROL, GLOBAL_ENABLE, INTERRUPT_ENABLE, INTERRUPT_STATUS)
+
+
+def bank_arguments(banks: int) -> tuple[Register, ...]:
+    """A kernel with external statistics has these after the others."""
+    return tuple(
+        Register(f"statistics{n}", 0x40 + 8 * n, "Room for a bank of counters", statistics.bank_port(n))
+        for n in range(banks)
+    )
+
+
+def arguments(banks: int) -> tuple[Register, ...]:
+    return ARGUMENTS + bank_arguments(banks)
+
+
+def argument_layout(banks: int) -> data.StructLayout:
+    return data.StructLayout({argument.name: argument.bits for argument in arguments(banks)})
+
+
+def masters(banks: int) -> dict[str, int]:
+    """Each one's name, and the bits of its beats."""
+    return {MEMORY_PORT: BEAT_BITS} | {statistics.bank_port(n): statistics.BEAT_BITS for n in range(banks)}
 
 
 class ControlBit(IntEnum):
@@ -67,6 +89,7 @@ class Fault(IntFlag):
     READ = 1  # the memory answered a read with an error
     WRITE = 2
     OPERATION = 4  # there is no such operation
+    STATISTICS = 8  # a bank of counters has answered with an error, since the forest was fresh
 
 
 class Report(NamedTuple):
@@ -81,6 +104,7 @@ class Report(NamedTuple):
     gateware: int  # these two hashes are an `Identity`'s
     specification: int
     cycles: int  # from the start until the last reply was stored
+    banks: int  # of external statistics
 
     @classmethod
     def unpack(cls, beat: bytes) -> Self:

@@ -14,6 +14,8 @@ from arf_boards.alveo.sequencer import Sequencer
 from arf_boards.link.protocol import Identity
 from arf_hdl.digest import source_digest
 from arf_hdl.gateware import ForestCore
+from arf_hdl.gateware.axi4 import bus_pins, joined_pins, pin_ports
+from arf_hdl.gateware.external.interface import master_pins
 from arf_hdl.spec import Spec
 from arf_hdl.verilog import design_key, wrapped_verilog
 
@@ -22,16 +24,14 @@ class Kernel(wiring.Component):
     """A core as a Vitis RTL kernel. Its reset is synchronous and active low, and erases the forest."""
 
     def __init__(self, core: ForestCore) -> None:
-        self._control, self._sequencer = Control(), Sequencer(core)
-        buses = {f"{CONTROL_PORT}_": self._control.axi}
-        for channel in READ_CHANNELS | WRITE_CHANNELS:
-            buses[f"{MEMORY_PORT}_{channel}"] = getattr(self._sequencer, channel)
+        self._control, self._sequencer = Control(core.layouts.banks.count), Sequencer(core)
         self._pins = {INTERRUPT: (Out(1), self._control.interrupt)}
-        for prefix, bus in buses.items():
-            for (name,), member, inner in bus.signature.flatten(bus):
-                self._pins[prefix + name] = member, inner
-        ports = {name: member for name, (member, _) in self._pins.items()}
-        super().__init__({CLOCK: In(1), RESET: In(1)} | ports)
+        self._pins |= bus_pins(f"{CONTROL_PORT}_", self._control.axi)
+        for channel in READ_CHANNELS | WRITE_CHANNELS:
+            self._pins |= bus_pins(f"{MEMORY_PORT}_{channel}", getattr(self._sequencer, channel))
+        if core.layouts.external:
+            self._pins |= master_pins(core.memory.banks)
+        super().__init__({CLOCK: In(1), RESET: In(1)} | pin_ports(self._pins))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -48,9 +48,7 @@ class Kernel(wiring.Component):
             sequencer.start.eq(control.start),
             control.finished.eq(sequencer.finished),
         ]
-        for name, (member, inner) in self._pins.items():
-            pin = getattr(self, name)
-            m.d.comb += inner.eq(pin) if member.flow == In else pin.eq(inner)
+        m.d.comb += joined_pins(self, self._pins)
         return m
 
 

@@ -4,17 +4,16 @@ from dataclasses import dataclass
 from xml.etree import ElementTree
 
 from arf_boards.alveo.interface import (
-    ARGUMENTS,
-    BEAT_BITS,
     CLOCK,
     CONTROL_ADDRESS_BITS,
     CONTROL_PORT,
     KERNEL,
     MEMORY_ADDRESS_BITS,
-    MEMORY_PORT,
+    PRESCRIBED,
     REGISTER_BITS,
-    REGISTERS,
     Register,
+    arguments,
+    masters,
 )
 
 XCLBIN = "arf.xclbin"
@@ -29,28 +28,36 @@ _VENDOR, _LIBRARY = "arf_fpga", "kernel"
 class Card:
     platform: str
     part: str
-    bank: str  # of the kernel's buffers
+    memory: str  # whose bank 0 holds the kernel's buffers
+    statistics: range  # the banks for external statistics
+    bank_bytes: int
 
 
 CARDS = {
-    "alveo-u55c": Card("xilinx_u55c_gen3x16_xdma_3_202210_1", "xcu55c-fsvh2892-2L-e", "HBM[0]"),
-    "alveo-u280": Card("xilinx_u280_gen3x16_xdma_1_202211_1", "xcu280-fsvh2892-2L-e", "HBM[0]"),
-    "alveo-u250": Card("xilinx_u250_gen3x16_xdma_4_1_202210_1", "xcu250-figd2104-2L-e", "DDR[0]"),
+    "alveo-u55c": Card(
+        "xilinx_u55c_gen3x16_xdma_3_202210_1", "xcu55c-fsvh2892-2L-e", "HBM", range(1, 5), 2**29
+    ),
+    "alveo-u280": Card(
+        "xilinx_u280_gen3x16_xdma_1_202211_1", "xcu280-fsvh2892-2L-e", "HBM", range(1, 5), 2**28
+    ),
+    "alveo-u250": Card(
+        "xilinx_u250_gen3x16_xdma_4_1_202210_1", "xcu250-figd2104-2L-e", "DDR", range(4), 2**33
+    ),
 }
 
 
-def project_files(card: Card, clock_mhz: int, verilog: str) -> dict[str, bytes]:
+def project_files(card: Card, clock_mhz: int, verilog: str, banks: int = 0) -> dict[str, bytes]:
     texts = {
         _VERILOG: verilog,
-        _DESCRIPTION: _description(),
-        _SCRIPT: _script(card),
-        _CONFIGURATION: _configuration(card, clock_mhz),
+        _DESCRIPTION: _description(banks),
+        _SCRIPT: _script(card, banks),
+        _CONFIGURATION: _configuration(card, clock_mhz, banks),
         "Makefile": _makefile(card),
     }
     return {name: text.encode() for name, text in texts.items()}
 
 
-def _description() -> str:
+def _description(banks: int) -> str:
     root = ElementTree.Element("root", versionMajor="1", versionMinor="6")
     kernel = ElementTree.SubElement(
         root,
@@ -64,22 +71,22 @@ def _description() -> str:
         interrupt="true",
         hwControlProtocol="ap_ctrl_hs",
     )
-    ports, arguments = ElementTree.SubElement(kernel, "ports"), ElementTree.SubElement(kernel, "args")
+    ports, args = ElementTree.SubElement(kernel, "ports"), ElementTree.SubElement(kernel, "args")
     for name, mode, span, bits in (
         (CONTROL_PORT, "slave", 2**CONTROL_ADDRESS_BITS, REGISTER_BITS),
-        (MEMORY_PORT, "master", 2**MEMORY_ADDRESS_BITS - 1, BEAT_BITS),
+        *((name, "master", 2**MEMORY_ADDRESS_BITS - 1, bits) for name, bits in masters(banks).items()),
     ):
         shape = {"range": f"0x{span:X}", "dataWidth": str(bits), "portType": "addressable", "base": "0x0"}
         ElementTree.SubElement(ports, "port", {"name": name, "mode": mode} | shape)
-    for number, argument in enumerate(ARGUMENTS):
+    for number, argument in enumerate(arguments(banks)):
         ElementTree.SubElement(
-            arguments,
+            args,
             "arg",
             name=argument.name,
             id=str(number),
-            addressQualifier=str(int(argument.pointer)),
-            port=MEMORY_PORT if argument.pointer else CONTROL_PORT,
-            type="void*" if argument.pointer else "uint",
+            addressQualifier="1" if argument.port else "0",
+            port=argument.port or CONTROL_PORT,
+            type="void*" if argument.port else "uint",
             offset=hex(argument.offset),
             size=hex(argument.bits // 8),
             hostOffset="0x0",
@@ -90,12 +97,12 @@ def _description() -> str:
 
 
 def _declaration(register: Register) -> str:
-    port = f" {MEMORY_PORT}" if register.pointer else ""
+    port = f" {register.port}" if register.port else ""
     return f"declare {register.name} {register.offset:#04x} {register.bits} {{{register.description}}}{port}"
 
 
-def _script(card: Card) -> str:
-    declarations = "\n".join(map(_declaration, REGISTERS))
+def _script(card: Card, banks: int) -> str:
+    declarations = "\n".join(map(_declaration, PRESCRIBED + arguments(banks)))
     return f"""\
 # Packages {_VERILOG} as {_OBJECT}. The Makefile runs it in Vivado, from this folder.
 file delete -force {_OBJECT} {WORK}/ip
@@ -108,7 +115,7 @@ update_compile_order -fileset sources_1
 ipx::package_project -root_dir {WORK}/ip -vendor {_VENDOR} -library {_LIBRARY} -taxonomy /KernelIP \\
     -import_files -set_current true
 set core [ipx::current_core]
-foreach port {{{CONTROL_PORT} {MEMORY_PORT}}} {{
+foreach port {{{CONTROL_PORT} {" ".join(masters(banks))}}} {{
     ipx::associate_bus_interfaces -busif $port -clock {CLOCK} $core
 }}
 
@@ -139,11 +146,14 @@ package_xo -xo_path {_OBJECT} -kernel_name {KERNEL} -ip_directory {WORK}/ip -ker
 """
 
 
-def _configuration(card: Card, clock_mhz: int) -> str:
-    banks = "".join(
-        f"sp={KERNEL}_1.{argument.name}:{card.bank}\n" for argument in ARGUMENTS if argument.pointer
+def _configuration(card: Card, clock_mhz: int, banks: int) -> str:
+    bank_of = dict(zip(masters(banks), [0, *card.statistics], strict=False))
+    links = "".join(
+        f"sp={KERNEL}_1.{argument.name}:{card.memory}[{bank_of[argument.port]}]\n"
+        for argument in arguments(banks)
+        if argument.port
     )
-    return f"kernel_frequency=0:{clock_mhz}\n\n[connectivity]\nnk={KERNEL}:1:{KERNEL}_1\n{banks}"
+    return f"kernel_frequency=0:{clock_mhz}\n\n[connectivity]\nnk={KERNEL}:1:{KERNEL}_1\n{links}"
 
 
 def _makefile(card: Card) -> str:

@@ -3,30 +3,40 @@
 from typing import Any
 
 from amaranth import Module, ResetInserter, Signal, Value
-from amaranth.lib import wiring
+from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from arf_boards.alveo.bursts import READ_CHANNELS, WRITE_CHANNELS, Reader, Writer
 from arf_boards.alveo.feeder import Feeder
-from arf_boards.alveo.interface import ARGUMENT_LAYOUT, REPORT_LAYOUT, VERSION, Fault, Items, Operation
+from arf_boards.alveo.interface import (
+    REPORT_LAYOUT,
+    VERSION,
+    Fault,
+    Items,
+    Operation,
+    argument_layout,
+    bank_arguments,
+)
 from arf_boards.link.protocol import Identity
 from arf_hdl.gateware import ForestCore
+from arf_hdl.gateware.external.interface import each_bank
 
 
 class Sequencer(wiring.Component):
     """Runs a call whenever `start` is high, and pulses `finished` once the memory has confirmed its report.
 
-    A bus error does not stop a call: every burst is completed, and the report names the fault.
+    A bus error does not stop a call: every burst is completed, and the report names the fault. The
+    masters of external statistics are the core's own. A call ends only when they too are done.
     """
 
     def __init__(self, core: ForestCore) -> None:
-        self._core = core
-        call = {"arguments": In(ARGUMENT_LAYOUT), "start": In(1), "finished": Out(1)}
+        self._core, self._banks = core, core.layouts.banks.count
+        call = {"arguments": In(argument_layout(self._banks)), "start": In(1), "finished": Out(1)}
         super().__init__(READ_CHANNELS | WRITE_CHANNELS | call)
 
     def elaborate(self, platform: Any) -> Module:
         m, core = Module(), self._core
-        call, report = Signal(ARGUMENT_LAYOUT), Signal(REPORT_LAYOUT)
+        call, report = Signal.like(self.arguments), Signal(REPORT_LAYOUT)
         idle, load, erase, drained = Signal(), Signal(), Signal(), Signal()
         reader, writer = Reader(), Writer()
         m.submodules.core = ResetInserter(erase)(core)
@@ -64,6 +74,7 @@ class Sequencer(wiring.Component):
 
         m.d.sync += report.cycles.eq(report.cycles + 1)
         _note(m, report.faults, {Fault.READ: reader.failed, Fault.WRITE: writer.failed})
+        settled = self._lend_banks(m, call, report.faults) if self._banks else 1
         with m.FSM():
             with m.State("idle"):
                 m.d.comb += idle.eq(1)
@@ -83,7 +94,7 @@ class Sequencer(wiring.Component):
                     m.next = "flush"
             with m.State("flush"):
                 m.d.comb += writer.flush.eq(1)
-                with m.If(writer.idle):
+                with m.If(writer.idle & settled):
                     m.next = "report"
             with m.State("report"):  # the writer is idle, so it has room
                 m.d.comb += [writer.load.eq(1), writer.address.eq(call.report)]
@@ -95,11 +106,21 @@ class Sequencer(wiring.Component):
                     m.next = "idle"
         return m
 
+    def _lend_banks(self, m: Module, call: data.View, faults: Value) -> Value:
+        """Returns whether the core has finished with them."""
+        memory = self._core.memory
+        for bank, argument in zip(each_bank(memory.banks), bank_arguments(self._banks), strict=True):
+            m.d.comb += bank.base.eq(call[argument.name])
+        m.d.sync += faults[Fault.STATISTICS.bit_length() - 1].eq(memory.error)
+        return memory.idle
+
     def _blank_report(self) -> Any:
         identity = Identity.of(self._core.geometry.spec)
         hashes = {"specification": identity.specification, "gateware": identity.gateware}
         numbers = {name: int.from_bytes(digest, "little") for name, digest in hashes.items()}
-        return REPORT_LAYOUT.const(numbers | {"version": VERSION, "lanes": identity.lanes})
+        return REPORT_LAYOUT.const(
+            numbers | {"version": VERSION, "lanes": identity.lanes, "banks": self._banks}
+        )
 
 
 def _note(m: Module, faults: Value, events: dict[Fault, Value]) -> None:

@@ -10,9 +10,14 @@ from amaranth import Shape
 from arf_boards.families import FAMILIES, Family, RamCell
 from arf_boards.resources import Resources, total
 from arf_hdl import constants as c
+from arf_hdl.banks import FETCH_AHEAD, WINDOW
+from arf_hdl.gateware.external.directory import ENTRY
+from arf_hdl.gateware.external.state_access import request_layout
+from arf_hdl.gateware.external.updater import pending_layout
 from arf_hdl.gateware.layouts import Layouts
 from arf_hdl.gateware.parts.memory import bank_depths, columns, wants_block_ram
 from arf_hdl.gateware.state_port import StatePort
+from arf_hdl.gateware.training.outbox import outbox_depth
 from arf_hdl.gateware.vote_collection import RESULT_QUEUE
 from arf_hdl.geometry import index_bits
 
@@ -54,6 +59,9 @@ def lane_memories(layouts: Layouts) -> Iterator[Ram]:
     yield from _regions(layouts, shared=False)
     for item in (layouts.evaluation, layouts.candidate, layouts.outcome):
         yield _queue(item, g.lane_trees)
+    if layouts.external:
+        yield _queue(layouts.update, outbox_depth(layouts))
+        yield from (_queue(item, FETCH_AHEAD) for item in (layouts.beat, layouts.counters))
     if layouts.timing.job_queue:
         yield _queue(layouts.job, g.spec.hardware.queue)
     yield Ram(c.MAX_WEIGHT.bit_length(), 2**c.POISSON_BITS, rom=True)
@@ -67,10 +75,21 @@ def shared_memories(layouts: Layouts) -> Iterator[Ram]:
     yield _queue(layouts.ticket, hardware.queue)
     yield _queue(layouts.result, RESULT_QUEUE)
     yield _queue(layouts.state_reply, StatePort.reply_queue(layouts))
+    if layouts.external:
+        yield from _store_memories(layouts)
+
+
+def _store_memories(layouts: Layouts) -> Iterator[Ram]:
+    banks, place = layouts.banks, max(index_bits(layouts.banks.bank_rows), 1)
+    yield Ram(ENTRY.size, banks.rows)
+    under_way = [index_bits(banks.rows), pending_layout(layouts), layouts.counters, banks.count]
+    yield from (_queue(item, WINDOW) for item in under_way + [place, layouts.counters] * 2 * banks.count)
+    for item in (request_layout(layouts), 1, layouts.state_reply):
+        yield _queue(item, StatePort.reply_queue(layouts))
 
 
 def _regions(layouts: Layouts, shared: bool) -> Iterator[Ram]:
-    for region in layouts.state.regions.values():
+    for region in layouts.on_chip:
         if region.shared == shared and region.name not in _IN_REGISTERS and (width := sum(region.widths)):
             yield from (Ram(width, depth) for depth in bank_depths(region.lane_rows(layouts.geometry)))
 

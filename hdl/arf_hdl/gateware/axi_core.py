@@ -10,6 +10,7 @@ from ..control_registers import ADDRESS_BITS
 from ..wire import Wire, beat_bytes
 from .axi_lite import AxiLiteSignature
 from .control_block import ControlBlock
+from .external.interface import memory_ports
 from .layouts import Layouts
 
 
@@ -26,7 +27,8 @@ def axi_core_ports(wire: Wire) -> dict[str, wiring.Member]:
             f"{name}_tlast": forward(1),
         }
     slave = AxiLiteSignature(ADDRESS_BITS).members.flip()
-    return ports | {f"s_axi_{name}": member for name, member in slave.items()}
+    ports |= {f"s_axi_{name}": member for name, member in slave.items()}
+    return ports | memory_ports(wire.geometry.spec.hardware.statistics_banks)
 
 
 class AxiCore(wiring.Component):
@@ -55,8 +57,12 @@ class AxiCore(wiring.Component):
             control.sample_taken.eq(self.s_axis_tvalid & self.s_axis_tready),
             control.result_given.eq(self.m_axis_tvalid & self.m_axis_tready),
         ]
+        memory = memory_ports(self._layouts.banks.count)
+        if memory:
+            m.d.comb += control.core_idle.eq(self.stats_idle)
         m.submodules.core = Instance(
             self._core_module,
+            *(("i" if port.flow == In else "o", name, getattr(self, name)) for name, port in memory.items()),
             i_aclk=self.aclk,
             i_aresetn=self.aresetn & ~control.core_reset,
             i_s_axis_tdata=self.s_axis_tdata,

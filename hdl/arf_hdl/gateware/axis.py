@@ -7,7 +7,9 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ..wire import beat_bytes
+from .axi4 import joined_pins, pin_ports
 from .core import ForestCore
+from .external.interface import memory_pins
 
 
 class AxisCore(wiring.Component):
@@ -30,13 +32,15 @@ class AxisCore(wiring.Component):
             ports[f"{name}_tready"] = backward(1)
             if name.endswith("axis"):
                 ports[f"{name}_tlast"] = forward(1)
-        super().__init__(ports)
+        self._memory = memory_pins(core.memory) if "memory" in core.signature.members else {}
+        super().__init__(ports | pin_ports(self._memory))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         m.domains.sync = sync = ClockDomain()
         m.d.comb += [sync.clk.eq(self.aclk), sync.rst.eq(~self.aresetn)]
         m.submodules.core = self._core
+        m.d.comb += joined_pins(self, self._memory)
         for name, (inner, widths) in self._streams.items():
             data, valid, ready = (getattr(self, f"{name}_t{signal}") for signal in ("data", "valid", "ready"))
             pairs = [

@@ -21,6 +21,7 @@ class ControlBlock(wiring.Component):
     the `ready` of the core's samples; `sample_taken` and `result_given` mark the transfers that are counted.
     The state and the cycle counters stall the bus until the core answers. An address with no register, a
     write to one that is read-only, and a write to part of `STATE_DATA` are errors, and change nothing.
+    With external statistics, a reset stalls the bus until `core_idle`, so that it cuts no transaction short.
     """
 
     def __init__(self, layouts: Layouts) -> None:
@@ -35,6 +36,7 @@ class ControlBlock(wiring.Component):
                 "core_ready": In(1),
                 "sample_taken": In(1),
                 "result_given": In(1),
+                **({"core_idle": In(1)} if layouts.external else {}),
             }
         )
 
@@ -79,6 +81,8 @@ class ControlBlock(wiring.Component):
                         self.core_reset.eq((bus.write_data & Control.RESET.value).any()),
                         hold.eq((bus.write_data & Control.HOLD.value).any()),
                     ]
+                    if self._layouts.external:
+                        self._delay_reset(m, bus)
             with m.Case(Register.STATE_DATA.value):
                 self._ask_core(m, bus, place, refused=bus.write & ~bus.strobes.all())
                 with m.If(self.state_replies.valid):
@@ -90,6 +94,11 @@ class ControlBlock(wiring.Component):
             with m.Default():
                 m.d.comb += bus.error.eq(1)
         return m
+
+    def _delay_reset(self, m: Module, bus: Any) -> None:
+        with m.If((bus.write_data & Control.RESET.value).any() & ~self.core_idle):
+            m.d.comb += [bus.ready.eq(0), self.admitting.eq(0)]
+            m.d.sync += self.core_reset.eq(0)
 
     def _ask_core(self, m: Module, bus: Any, place: dict[str, Any], refused: Value) -> None:
         """Turns the access into one state request, and ends it with the reply."""

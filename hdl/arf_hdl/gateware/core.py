@@ -22,12 +22,15 @@ from ..spec import Spec
 from ..timing import LANE_GROUP
 from .broadcast import Broadcast
 from .cycle_counters import CycleCounters
+from .external import ExternalStore
+from .external.interface import memory_signature
 from .lane import Lane, pipeline_length
 from .layouts import Layouts
 from .parts.block import Block, StatefulBlock
 from .parts.logic import either, pack
 from .parts.pipeline import Pipeline
-from .state_port import StatePort
+from .parts.queue import quiet_for
+from .state_port import StatePort, settling_clocks
 from .stepping import Stepping
 from .vote_collection import VoteCollection
 
@@ -40,6 +43,7 @@ def _ports(layouts: Layouts) -> dict[str, wiring.Member]:
         "results": Out(stream.Signature(layouts.result)),
         "state_requests": In(stream.Signature(layouts.state_request)),
         "state_replies": Out(stream.Signature(layouts.state_reply)),
+        **({"memory": Out(memory_signature(layouts.banks.count))} if layouts.external else {}),
     }
 
 
@@ -49,6 +53,8 @@ class ForestCore(Block):
     Each sample with `predict` set gives one result, in order. Results depend on the specification and
     the samples alone, never on stalls. After a reset of any length the core takes nothing while it clears
     its memories. `lane` makes each lane; the Verilog export uses it to share one module among them.
+
+    With `statistics_banks`, the port `memory` has an AXI4 master for each bank.
     """
 
     def __init__(self, spec: Spec, *, lane: LaneFactory = Lane) -> None:
@@ -88,6 +94,8 @@ class ForestCore(Block):
 
     def _join(self, m: Module, forest: "_Forest", flushing: Value) -> None:
         m.submodules.forest = DomainRenamer("flushed")(forest)
+        if self.layouts.external:
+            wiring.connect(m, forest.memory, wiring.flipped(self.memory))
         for source, sink in (
             (self.samples, forest.samples),
             (forest.results, self.results),
@@ -126,7 +134,6 @@ class _Forest(Block):
         wiring.connect(m, broadcast.tickets, votes.tickets)
         wiring.connect(m, votes.results, wiring.flipped(self.results))
         wiring.connect(m, wiring.flipped(self.state_requests), port.requests)
-        wiring.connect(m, port.replies, wiring.flipped(self.state_replies))
 
         lanes = [self._lane(layouts) for _ in counts]
         m.submodules.counters = counters = CycleCounters(layouts)
@@ -147,17 +154,45 @@ class _Forest(Block):
         crowded = Signal()
         if not self.timing.job_queue:
             m.d.sync += crowded.eq(self.samples.valid & self.samples.ready | crowded & ~lanes[0].started)
+        is_open, busy = port.open & ~crowded, self._fan_in(p, "busy", [~lane.idle for lane in lanes])
+        replies = port.replies
+        if layouts.external:
+            store = self._add_store(m, lanes, port, busy)
+            is_open, busy, replies = is_open & store.open, busy | store.busy, store.replies
+        wiring.connect(m, replies, wiring.flipped(self.state_replies))
         m.d.comb += [
-            broadcast.open.eq(port.open & ~crowded),
+            broadcast.open.eq(is_open),
             counters.full.eq(votes.full),
             counters.blocked.eq(votes.blocked),
-            port.idle.eq(~p.registered("busy", self._fan_in(p, "busy", [~lane.idle for lane in lanes]))),
+            port.idle.eq(~p.registered("busy", busy)),
         ]
         lanes_word = self._fan_in(p, "word", [lane.word for lane in lanes])
         shared_word = self._shared_word(
             m, p, port.access, [broadcast] if p.compact else [broadcast, counters]
         )
         m.d.comb += port.word.eq(p.registered("word", lanes_word | shared_word))
+
+    def _add_store(self, m: Module, lanes: list[Any], port: StatePort, lanes_busy: Value) -> ExternalStore:
+        m.submodules.store = store = ExternalStore(self.layouts)
+        wiring.connect(m, port.replies, store.on_time)
+        wiring.connect(m, store.banks, wiring.flipped(self.memory.banks))
+        m.d.comb += [
+            store.issued.eq(port.issued),
+            store.access.eq(port.access),
+            self.memory.error.eq(store.error),
+        ]
+        for number, bits in enumerate(self._fan_out(m, "fetched", store.fetched.as_value())):
+            fetched, lane = self.layouts.store_answer(bits), lanes[number].store
+            wiring.connect(m, lane.updates, store.updates[number])
+            m.d.comb += [
+                lane.arrived.eq(fetched.valid & (fetched.client == number)),
+                lane.row.eq(fetched.row),
+            ]
+
+        entering = [source.valid & source.ready for source in (self.samples, self.state_requests)]
+        working = Cat(*entering, lanes_busy, store.busy).any()
+        m.d.comb += self.memory.idle.eq(quiet_for(m, "working", settling_clocks(self.layouts), working))
+        return store
 
     def _fan_out(self, m: Module, name: str, value: Value) -> list[Value]:
         """A copy for each lane, through registers that let a group of lanes sit on another die."""

@@ -1,7 +1,7 @@
 """A lane: the whole three-stage pipeline, for some of the forest's members."""
 
 from amaranth import Module, Mux, Signal
-from amaranth.lib import stream
+from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from ..constants import FULL_VOTE
@@ -51,6 +51,7 @@ class Lane(Block):
             word=Out(layouts.word),
             idle=Out(1),
             activity=Out(layouts.activity),
+            **({"store": Out(layouts.store_port)} if layouts.external else {}),
         )
 
     def build(self, m: Module, p: Pipeline) -> None:
@@ -93,7 +94,12 @@ class Lane(Block):
         m.d.comb += management.retired.eq(p.retiring)
 
         drained = quiet_for(m, "draining", pipeline_length(self.timing), management.busy)
-        m.d.sync += self.idle.eq(drained & ~training.undecided.valid)
+        idle = drained & ~training.undecided.valid
+        if layouts.external:
+            wiring.connect(m, training.store, wiring.flipped(self.store))
+            m.d.comb += management.room.eq(training.room)
+            idle &= training.empty
+        m.d.sync += self.idle.eq(idle)
 
     def _offer_jobs(self, m: Module, jobs: stream.Interface) -> None:
         """From a register, since a queue's memory is too slow to start a sample from."""

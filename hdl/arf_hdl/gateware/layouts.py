@@ -3,10 +3,11 @@
 from typing import Any
 
 from amaranth import signed
-from amaranth.lib import data, wiring
+from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from .. import constants as c
+from ..banks import Banks
 from ..counters import Activity
 from ..geometry import Geometry, index_bits
 from ..spec import Spec
@@ -24,9 +25,13 @@ def struct(**fields: Any) -> data.StructLayout:
     return data.StructLayout(fields)
 
 
-def _spare_port(rows: int, row: data.Layout) -> wiring.Member:
-    """A read port on loan. `row` follows `address` by two clocks if the port was `free` with it."""
-    return Out(wiring.Signature({"free": Out(1), "address": In(range(rows)), "row": Out(row)}))
+def _spare_port(rows: int, row: data.Layout, late: bool = False) -> wiring.Member:
+    """A read port on loan. `row` follows `address` by two clocks if the port was `free` with it.
+
+    A `late` one gives a row only for each `read`, and says when it has `arrived`.
+    """
+    members = {"free": Out(1), "address": In(range(rows)), "row": Out(row)}
+    return Out(wiring.Signature(members | ({"read": In(1), "arrived": Out(1)} if late else {})))
 
 
 def _from_widths(widths: Widths, **more: int) -> data.StructLayout:
@@ -43,6 +48,9 @@ class Layouts:
         self.wire = Wire(g)
         self.state = self.wire.state
         self.side_bits = g.sides - 1
+        self.banks = Banks(g)
+        self.external = self.banks.count > 0
+        self.on_chip = [r for r in self.state.regions.values() if not self.external or r.name != "statistics"]
 
         # The core's ports
         self.sample = _from_widths(self.wire.sample, last=1)
@@ -128,10 +136,23 @@ class Layouts:
         thresholds = vector([bits for bits in g.group_bits for _ in range(g.group_tests)])
         self.spare_ports = wiring.Signature(
             {
-                "counters": _spare_port(len(self.counters_address), self.counters),
+                "counters": _spare_port(len(self.counters_address), self.counters, self.external),
                 "thresholds": _spare_port(len(self.slot_address), thresholds),
             }
         )
+
+        # Between the lanes and a store in external memory. A row is `blank` if it counts from zero.
+        change = {"write": 1, "blank": 1}
+        self.update = struct(
+            address=self.counters_address, **change, weight=range(c.MAX_WEIGHT + 1), passed=g.tests
+        )
+        self.store_port = wiring.Signature(
+            {"updates": Out(stream.Signature(self.update)), "arrived": In(1), "row": In(self.counters)}
+        )
+        # The store's clients are the lanes and then the state port, which wants one word of the row.
+        asker = {"client": range(len(g.lane_members) + 1), "word": range(self.state["statistics"].words)}
+        self.store_access = struct(address=range(self.banks.rows), **change, addend=self.counters, **asker)
+        self.store_answer = struct(valid=1, write=1, row=self.counters, **asker)
 
         # Inside the split engine, which scores `split_width` tests in each pass over a class
         self.split_width = min(spec.hardware.split_width, 2 ** index_bits(g.tests))

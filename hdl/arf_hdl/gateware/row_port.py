@@ -5,18 +5,13 @@ from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
 from ..geometry import index_bits
-from ..state_layout import WORD_BITS
 from ..timing import Timing
 from .layouts import Layouts
 from .parts.block import Block, StatefulBlock
-from .parts.logic import pack, select
+from .parts.logic import pack, select, words_of
 from .parts.pipeline import Pipeline
 
 _BUS = 2  # the stage of `row_access`
-
-
-def _words(row: Value) -> list[Value]:
-    return [row[start : start + WORD_BITS] for start in range(0, len(row), WORD_BITS)]
 
 
 class RowPort(Block):
@@ -55,7 +50,7 @@ class RowPort(Block):
         access = p.access
         # In a compact core, the first clear is stored as it comes, and so needs the zeros of the reset.
         gathered = Signal(layouts.widest_row, reset_less=not p.compact)
-        for number, word in enumerate(_words(gathered)):
+        for number, word in enumerate(words_of(gathered)):
             with m.If(access.clear | access.valid & access.write & (access.word == number)):
                 m.d.sync += word.eq(access.data)
         beyond = p.member.as_unsigned() > self.last_member
@@ -72,17 +67,20 @@ class RowPort(Block):
         ]
         m.d[p.between] += self.op.eq(Mux(p.own & p.access.nodes, self._node_op(p, gathered), 0))
 
-        p.word, p.node_word = p.access.word, p.access.word[: index_bits(len(_words(self.op.node.as_value())))]
+        p.word, p.node_word = (
+            p.access.word,
+            p.access.word[: index_bits(len(words_of(self.op.node.as_value())))],
+        )
         p.row_wanted, p.node_wanted = p.own & ~p.access.nodes, p.own & p.access.nodes
         p.advance_to(_BUS + StatefulBlock.ACCESS_LATENCY)
         p.found = self.found
         p.advance()
-        row_word = p.registered("row_word", Mux(p.row_wanted, select(p.word, _words(p.found)), 0))
+        row_word = p.registered("row_word", Mux(p.row_wanted, select(p.word, words_of(p.found)), 0))
 
         p.advance_to(self.latency(self.timing, nodes=True) - 2)
         node = self.op_out.node
         row = Mux(self.op_out.level == self.geometry.depth, node.value, node)
-        node_word = p.registered("node_word", Mux(p.node_wanted, select(p.node_word, _words(row)), 0))
+        node_word = p.registered("node_word", Mux(p.node_wanted, select(p.node_word, words_of(row)), 0))
         m.d[p.between] += self.word.eq(row_word | node_word)
 
     def _node_op(self, p: Pipeline, row: Value) -> data.View:

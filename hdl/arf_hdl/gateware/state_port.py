@@ -19,11 +19,11 @@ _HELD_STEPS = 3  # of a compact core's request: to gather the row, to make it an
 
 def _rows_to_clear(layouts: Layouts) -> tuple[int, int]:
     """For a lane's first member, with which the shared regions go, and for each other one."""
-    regions = layouts.state.regions.values()
+    regions = layouts.on_chip
     return max(region.rows for region in regions), max(region.rows for region in regions if not region.shared)
 
 
-def _settling_clocks(layouts: Layouts) -> int:
+def settling_clocks(layouts: Layouts) -> int:
     """Long enough for the last sample to show in `idle`, and for the last access to finish."""
     timing = layouts.timing
     until_busy = Broadcast.LATENCY + timing.fan_out_clocks + Lane.IDLE_LATENCY + timing.fan_in_clocks
@@ -51,6 +51,7 @@ class StatePort(Block):
             word=In(layouts.word),
             idle=In(1),
             open=Out(1),
+            **({"issued": Out(1)} if layouts.external else {}),
         )
 
     @staticmethod
@@ -67,7 +68,9 @@ class StatePort(Block):
     @staticmethod
     def clearing_clocks(layouts: Layouts) -> int:
         first, others = _rows_to_clear(layouts)
-        return first + (layouts.geometry.lane_capacity - 1) * others + _settling_clocks(layouts)
+        rows = first + (layouts.geometry.lane_capacity - 1) * others
+        # The store clears its directory meanwhile.
+        return max(rows, layouts.banks.rows * layouts.external) + settling_clocks(layouts)
 
     def build(self, m: Module, p: Pipeline) -> None:
         requests, layouts = self.requests, self.layouts
@@ -96,6 +99,8 @@ class StatePort(Block):
         access = {name: p.request[name] for name, _ in layouts.state_request}
         access |= {"valid": p.valid & p.row_exists, "store": p.store, "nodes": p.nodes}
         m.d[p.between] += self.access.eq(pack(layouts.access, access))
+        if layouts.external:
+            m.d.sync += self.issued.eq(p.taken)
 
         p.advance_to(_CHECKING + self.latency(layouts, nodes=False))
         quick = p.quick
@@ -126,7 +131,7 @@ class StatePort(Block):
         region, writing = Signal.like(request.region), Signal()
         alike = (request.region == region) & (request.write == writing)
         settled = quiet_for(
-            m, "settling", _settling_clocks(self.layouts), self.open | taken | self.access.clear
+            m, "settling", settling_clocks(self.layouts), self.open | taken | self.access.clear
         )
         with m.FSM():
             with m.State("clear"):

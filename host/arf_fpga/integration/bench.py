@@ -7,10 +7,13 @@ from arf_fpga.integration.vectors import Vectors
 from arf_hdl.bitfields import pack_fields
 from arf_hdl.control_registers import ADDRESS_BITS, Register, Status, identity_registers
 from arf_hdl.gateware.core import reset_clocks
+from arf_hdl.gateware.external.interface import memory_ports
 from arf_hdl.gateware.layouts import Layouts
 from arf_hdl.spec import Spec
 from arf_hdl.state_layout import StateLayout
+from arf_hdl.verilog import to_verilog
 from arf_hdl.wire import Beats, beat_bytes, flat
+from arf_sim.memory import LATENCY, SlowMemory
 
 _PACKET = 7  # samples from one `tlast` to the next
 _PATIENCE = 20_000  # clocks without a transfer, beyond those of a reset
@@ -63,8 +66,24 @@ def _register_checks(spec: Spec, layout: StateLayout, vectors: Vectors) -> str:
     return "\n".join(lines)
 
 
+def _external_memory(layouts: Layouts, name: str) -> tuple[str, str, str]:
+    """Its instance, the core's connections to it, and its module."""
+    if not layouts.external:
+        return "", "", ""
+    ports = memory_ports(layouts.banks.count)
+    wires = "".join(f"  wire [{member.shape - 1}:0] {port};\n" for port, member in ports.items())
+    joints = "".join(f",\n    .{port}({port})" for port in ports)
+    module = to_verilog(SlowMemory(layouts.banks), f"{name}_bench_memory")
+    return (
+        f"{wires}  {name}_bench_memory memory (\n    .clk(aclk), .rst(!aresetn){joints}\n  );\n\n",
+        joints,
+        f"\n// Answers after {LATENCY} clocks.\n{module}",
+    )
+
+
 def _bench(layouts: Layouts, name: str, vectors: Vectors) -> str:
     wire = layouts.wire
+    memory, memory_joints, memory_module = _external_memory(layouts, name)
     return f"""\
 // Checks {name}_axi, and the {name}_core inside it, against vectors from the golden model. It sends samples
 // and takes results with stalls, and then reads the registers and some of the state. It prints PASS, or ends
@@ -97,7 +116,7 @@ module {name}_bench;
   wire [1:0] bresp, rresp;
   wire [31:0] rdata;
 
-  {name}_axi dut (
+{memory}  {name}_axi dut (
     .aclk(aclk), .aresetn(aresetn),
     .s_axis_tdata(offered[SAMPLE_BITS-1:0]), .s_axis_tlast(offered[SAMPLE_BITS]),
     .s_axis_tvalid(s_valid), .s_axis_tready(s_ready),
@@ -106,7 +125,7 @@ module {name}_bench;
     .s_axi_wdata(wdata), .s_axi_wstrb(4'hf), .s_axi_wvalid(wvalid), .s_axi_wready(wready),
     .s_axi_bresp(bresp), .s_axi_bvalid(bvalid), .s_axi_bready(1'b1),
     .s_axi_araddr(address), .s_axi_arvalid(arvalid), .s_axi_arready(arready),
-    .s_axi_rdata(rdata), .s_axi_rresp(rresp), .s_axi_rvalid(rvalid), .s_axi_rready(1'b1)
+    .s_axi_rdata(rdata), .s_axi_rresp(rresp), .s_axi_rvalid(rvalid), .s_axi_rready(1'b1){memory_joints}
   );
 
   always #5 aclk = !aclk;
@@ -181,4 +200,4 @@ module {name}_bench;
     if (FINISH != 0) $finish;
   end
 endmodule
-"""
+{memory_module}"""

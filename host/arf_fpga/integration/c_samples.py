@@ -193,7 +193,8 @@ static inline void ${arf}_unpack_result(const uint8_t bytes[${ARF}_RESULT_BYTES]
 
 
 def samples_header(spec: Spec, name: str) -> str:
-    wire, classes = Wire(Geometry(spec)), spec.label.classes
+    wire, label = Wire(Geometry(spec)), spec.label
+    classes = label.names + ("",) * (label.count - len(label.names))  # spare ones have no name
     sizes = {
         "FEATURES": len(spec.features),
         "CLASSES": len(classes),
@@ -232,13 +233,14 @@ def _feature(spec: Spec, name: str, index: int) -> str:
     elif isinstance(feature, IntegerFeature):
         details = f"0, 0, {feature.minimum}.0, {feature.maximum}.0, NULL, 0"
     else:
-        details = f"0, 0, 0, 0, {name}_categories_{index}, {len(feature.values)}"
+        details = f"0, 0, 0, 0, {name}_categories_{index}, {len(feature.names)}"
     return f"{{{c_text.string(feature.name)}, {f'{name}_{feature.kind}'.upper()}, {feature.bits}, {details}}}"
 
 
 def _categories(spec: Spec, feature: BinaryFeature | NominalFeature) -> str:
     # Two spellings of one number, such as 1 and 1.0, are two categories. Python's encoder says which wins.
-    encoder = Encoder(spec.model_copy(update={"features": (feature,)}))
+    closed = feature.model_copy(update={"spare": len(feature.adopted)})
+    encoder = Encoder(spec.model_copy(update={"features": (closed,)}))
 
     def number_for(text: str, code: int) -> str:
         number = to_number(text)
@@ -246,5 +248,5 @@ def _categories(spec: Spec, feature: BinaryFeature | NominalFeature) -> str:
             return "NAN"
         return c_text.double(number)
 
-    coded = enumerate(feature.values, int(isinstance(feature, NominalFeature)))
+    coded = enumerate(feature.names, feature.first_code)
     return c_text.items(f"{{{c_text.string(text)}, {number_for(text, code)}}}" for code, text in coded)

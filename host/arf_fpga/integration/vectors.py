@@ -25,10 +25,8 @@ class Vectors(NamedTuple):
 
 def make_vectors(spec: Spec) -> Vectors:
     """For a fresh forest. The labels follow the first few features, so that there is something to learn."""
-    random, classes = np.random.default_rng(spec.learner.seed), len(spec.label.classes)
-    limits = np.array(
-        [len(f.values) + 1 if isinstance(f, NominalFeature) else 2**f.bits for f in spec.features]
-    )
+    random, classes = np.random.default_rng(spec.learner.seed), spec.label.count
+    limits = np.array([f.count + 1 if isinstance(f, NominalFeature) else 2**f.bits for f in spec.features])
     codes = random.integers(0, limits, (_SAMPLES, len(limits)))
     upper_half = (2 * codes >= limits)[:, :_TELLING_FEATURES]
     labels = upper_half.sum(axis=1) * classes // (upper_half.shape[1] + 1)

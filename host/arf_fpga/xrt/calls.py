@@ -9,8 +9,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arf_boards.alveo.interface import BEAT_BYTES, VERSION, Fault, Items, Operation, Report, slot_bytes
+from arf_boards.alveo.interface import (
+    BEAT_BYTES,
+    VERSION,
+    Fault,
+    Items,
+    Operation,
+    Report,
+    bank_arguments,
+    slot_bytes,
+)
 from arf_fpga.xrt.runtime import RESET_ADVICE, Runtime, Unfinished
+from arf_hdl.banks import Banks
 from arf_hdl.errors import ArfError, BoardReset
 from arf_hdl.wire import Beats
 
@@ -19,6 +29,7 @@ _FAULTS = {
     Fault.READ: "a bus error in reading its memory",
     Fault.WRITE: "a bus error in writing its memory",
     Fault.OPERATION: "an unknown operation",
+    Fault.STATISTICS: "a bus error in the memory of its statistics",
 }
 
 
@@ -51,6 +62,7 @@ class Calls:
         timeout: float,
     ) -> None:
         self.cycles = 0
+        self._geometry = items.geometry
         self._connect, self._check, self._timeout = connect, check, timeout
         self._slots = {operation: tuple(map(slot_bytes, pair)) for operation, pair in items.formats.items()}
         self._buffer_bytes = max(buffer_bytes, *map(max, self._slots.values()))
@@ -67,19 +79,30 @@ class Calls:
 
     def open(self) -> Runtime:
         if self._runtime is None:
-            runtime = self._connect()
-            sizes = {"items": self._buffer_bytes, "replies": self._buffer_bytes, "report": BEAT_BYTES}
-            self._buffers = cycle(
-                [{name: runtime.allocate(name, size) for name, size in sizes.items()} for _ in range(2)]
-            )
-            self._runtime = runtime
-            try:
-                self._command(runtime, Operation.IDENTIFY)
-            except BaseException:
-                self.close()
-                raise
+            return self._set_up(self._connect())
         self._settle(self._runtime)
         return self._runtime
+
+    def _set_up(self, runtime: Runtime) -> Runtime:
+        """The kernel says how many banks of statistics it has, so an xclbin of any hardware will do."""
+        sizes = {"items": self._buffer_bytes, "replies": self._buffer_bytes, "report": BEAT_BYTES}
+        sets = [{name: runtime.allocate(name, size) for name, size in sizes.items()} for _ in range(2)]
+        self._runtime, self._buffers, continuing = runtime, cycle(sets), self._previous is not None
+        try:
+            banks = Banks(self._geometry, self._command(runtime, Operation.IDENTIFY).banks)
+            for argument in bank_arguments(banks.count):
+                sets[0][argument.name] = sets[1][argument.name] = runtime.allocate(
+                    argument.name, banks.bank_bytes
+                )
+        except BaseException:
+            self.close()
+            raise
+        if continuing and banks.count:
+            raise BoardReset(
+                f"{runtime.name} was let go, and with it the memory of the forest's statistics; "
+                "load a checkpoint"
+            )
+        return runtime
 
     def close(self) -> None:
         if self._runtime:
@@ -109,8 +132,8 @@ class Calls:
             self._finish(runtime, running)
             yield self._replies(runtime, running)
 
-    def _command(self, runtime: Runtime, operation: Operation) -> None:
-        self._finish(runtime, self._start(runtime, operation, next(self._buffers), 0, 0))
+    def _command(self, runtime: Runtime, operation: Operation) -> Report:
+        return self._finish(runtime, self._start(runtime, operation, next(self._buffers), 0, 0))
 
     def _start(
         self, runtime: Runtime, operation: Operation, buffers: dict[str, Any], count: int, replies: int
@@ -135,7 +158,7 @@ class Calls:
                 raise
             self._running = None
 
-    def _finish(self, runtime: Runtime, call: _Call) -> None:
+    def _finish(self, runtime: Runtime, call: _Call) -> Report:
         self._settle(runtime)
         report = Report.unpack(runtime.fetch(call.buffers["report"], BEAT_BYTES).tobytes())
         if report.ticket != call.ticket:
@@ -143,7 +166,10 @@ class Calls:
         if report.version != VERSION:
             raise ArfError(f"the kernel on {runtime.name} is of another version of arf-fpga; build it again")
         self._check(report)
-        if faults := [text for fault, text in _FAULTS.items() if report.faults & fault]:
+        met = report.faults & ~(
+            Fault.STATISTICS * (call.operation == Operation.IDENTIFY)
+        )  # an earlier forest's
+        if faults := [text for fault, text in _FAULTS.items() if met & fault]:
             raise ArfError(f"the kernel on {runtime.name} met {' and '.join(faults)}; {RESET_ADVICE}")
         if call.previous not in (None, report.previous):
             raise BoardReset(
@@ -156,6 +182,7 @@ class Calls:
             )
         if call.operation == Operation.SAMPLES:
             self.cycles += report.cycles
+        return report
 
     def _replies(self, runtime: Runtime, call: _Call) -> Beats:
         slot = self._slots[call.operation][1]

@@ -13,12 +13,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arf_boards.alveo.interface import ARGUMENTS, KERNEL
+from arf_boards.alveo.interface import KERNEL, arguments
+from arf_hdl.banks import MOST_BANKS
 from arf_hdl.errors import ArfError
 
 RESET_ADVICE = "reset the card with `xrt-smi reset` or `xbutil reset`"
 _ADDRESS = re.compile(r"([0-9a-f]{4}:)?[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]", re.IGNORECASE)
-_PLACES = {argument.name: place for place, argument in enumerate(ARGUMENTS)}
+_PLACES = {argument.name: place for place, argument in enumerate(arguments(MOST_BANKS))}
 
 
 class Unfinished(ArfError):
@@ -73,12 +74,12 @@ class Runtime:
             buffer.sync(self._xrt.xclBOSyncDirection.XCL_BO_SYNC_BO_FROM_DEVICE, size, 0)
             return np.frombuffer(buffer.read(size, 0), np.uint8)
 
-    def start(self, arguments: Mapping[str, Any]) -> Any:
+    def start(self, values: Mapping[str, Any]) -> Any:
         """Numbers must be below 2**31. Calling the kernel itself would hide an argument that it refused."""
         with _explained(f"cannot start the kernel on {self.name}"):
             run = self._xrt.run(self._kernel)
-            for name, place in _PLACES.items():
-                run.set_arg(place, arguments[name])
+            for name, value in values.items():
+                run.set_arg(_PLACES[name], value)
             run.start()
         return run
 

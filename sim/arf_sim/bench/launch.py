@@ -10,9 +10,9 @@ import numpy as np
 
 from arf_hdl.samples import Samples
 from arf_hdl.spec import Spec
-from arf_hdl.verilog import core_verilog, design_key
 
 from ..cocotb_runner import run_bench
+from ..memory import simulated_key, simulated_verilog
 
 FOLDER_VARIABLE = "ARF_BENCH_FOLDER"
 SPEC_FILE, SAMPLES_FILE, REPORT_FILE = "forest.toml", "samples.npz", "report.json"
@@ -45,8 +45,8 @@ def simulate(
         spec.save(folder / SPEC_FILE)
         np.savez(folder / SAMPLES_FILE, **samples._asdict())
         run_bench(
-            design_key(spec),
-            lambda: core_verilog(spec),
+            simulated_key(spec),
+            lambda: simulated_verilog(spec),
             top="arf_core",
             simulator=simulator,
             test_module=f"{__package__}.replay",

@@ -19,7 +19,7 @@ class ForestManagement(StatefulBlock):
     The pipeline behind it never stops, so all waiting happens here, and `activity` says what for. Tokens that
     are due go before the next sample. `features` is held from a sample's first visit on. `busy` is high while
     anything is waiting or being issued. While it is low, `state_op` passes, and `restart` must mark each use
-    of the state port.
+    of the state port. With external statistics, a sample also waits for `room` on the way to them.
     """
 
     def __init__(self, layouts: Layouts) -> None:
@@ -37,6 +37,7 @@ class ForestManagement(StatefulBlock):
             features=Out(layouts.features),
             busy=Out(1),
             activity=Out(layouts.activity),
+            **({"room": In(1)} if layouts.external else {}),
         )
 
     def build(self, m: Module, p: Pipeline) -> None:
@@ -60,10 +61,11 @@ class ForestManagement(StatefulBlock):
         else:
             with m.If(starting):
                 m.d.sync += self.features.eq(job.features)
+        may_start = landing.clear & ~resting[0]
         m.d.comb += [
             visits.last_member.eq(self.last_member),
             visits.roles.eq(landing.roles),
-            visits.may_start.eq(landing.clear & ~resting[0]),
+            visits.may_start.eq(may_start & self.room if layouts.external else may_start),
             landing.walking.eq(visits.walking),
             landing.begin.eq(starting & job.learn),
             landing.now.eq(job.features.now),

@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 from amaranth import Cat, Const, Mux, Shape, Value
 from amaranth.lib import data
 
+from ...state_layout import WORD_BITS
+
 T = TypeVar("T")
 
 
@@ -83,6 +85,10 @@ def vector(widths: Sequence[int]) -> data.Layout:
 
 def elements(view: data.View) -> list[Value]:
     return [view[key] for key, _ in view.shape()]
+
+
+def words_of(row: Value) -> list[Value]:
+    return [row[start : start + WORD_BITS] for start in range(0, len(row), WORD_BITS)]
 
 
 def add_elements(a: data.View, b: data.View) -> data.View:

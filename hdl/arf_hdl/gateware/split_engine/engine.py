@@ -11,6 +11,7 @@ from ..parts.logic import elements, pack, select
 from ..parts.pipeline import Pipeline
 from ..parts.queue import queue
 from .fetch import Fetch
+from .fetch_ahead import FetchAhead
 from .selection import Selection
 
 
@@ -33,7 +34,7 @@ class SplitEngine(Block):
 
     def build(self, m: Module, p: Pipeline) -> None:
         depth, trial = self.geometry.lane_trees, self.trial
-        m.submodules.fetch = fetch = Fetch(self.layouts)
+        m.submodules.fetch = fetch = (FetchAhead if self.layouts.external else Fetch)(self.layouts)
         m.submodules.selection = selection = Selection(self.layouts)
         wiring.connect(
             m, queue(m, "evaluations", depth, trial.valid, trial.evaluation, p.compact), fetch.evaluations

@@ -1,6 +1,6 @@
 """Reads a frozen slot's counters, a class at a time, and deals them out in passes."""
 
-from amaranth import Cat, Module, Mux, Signal
+from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, stream
 from amaranth.lib.wiring import In, Out
 
@@ -28,21 +28,24 @@ class Fetch(Block):
         )
 
     def build(self, m: Module, p: Pipeline) -> None:
-        passes = self.layouts.split_passes
-        p.read = self._read_classes(m)
+        p.read = read = Signal(self.layouts.beat)
+        self._read_classes(m, read, quiet_for(m, "dealing", self.layouts.split_passes - 1, read.valid))
         p.advance(READ_LATENCY)
+        self._deal(m, p.read, self.counters.row)
 
-        *tests, total = elements(self.counters.row)
+    def _deal(self, m: Module, read: data.View, row: data.View) -> None:
+        passes = self.layouts.split_passes
+        *tests, total = elements(row)
         waiting = Signal(data.ArrayLayout(self.passed.shape().size, passes), reset_less=True)
         passed = Signal.like(self.passed, reset_less=True)
         m.d.comb += self.passed.eq(passed)
         m.d.sync += passed.eq(
-            Mux(p.read.valid, Cat(tests), select(self.beat.number, elements(waiting)[1:] or [0]))
+            Mux(read.valid, Cat(tests), select(self.beat.number, elements(waiting)[1:] or [0]))
         )
-        with m.If(p.read.valid):
+        with m.If(read.valid):
             m.d.sync += [
                 waiting.eq(Cat(tests)),
-                self.beat.eq(replace(p.read, total=Mux(p.read.final, p.read.total, total))),
+                self.beat.eq(replace(read, total=Mux(read.final, read.total, total))),
             ]
         with m.Else():
             m.d.sync += [
@@ -50,13 +53,11 @@ class Fetch(Block):
                 self.beat.valid.eq(self.beat.valid & (self.beat.number != passes - 1)),
             ]
 
-    def _read_classes(self, m: Module) -> Signal:
-        """Returns the first beat of each read, in the clock of that read."""
+    def _read_classes(self, m: Module, read: data.View, allowed: Value) -> None:
+        """Drives `read` with the first beat of each read, in the clock of that read."""
         classes, evaluations = self.geometry.classes, self.evaluations
-        read = Signal(self.layouts.beat)
         upcoming = Signal(self.layouts.beat)
         unread, base = Signal(classes), Signal.like(self.counters.address)
-        dealt = quiet_for(m, "dealing", self.layouts.split_passes - 1, read.valid)
         m.d.comb += read.eq(upcoming)
         with m.FSM():
             with m.State("take"):
@@ -78,10 +79,9 @@ class Fetch(Block):
                 ]
                 m.next = "read"
             with m.State("read"):
-                with m.If(dealt & (upcoming.final | self.counters.free)):
+                with m.If(allowed & (upcoming.final | self.counters.free)):
                     m.d.comb += read.valid.eq(1)
                     with m.If(upcoming.final):
                         m.next = "take"
                     with m.Else():
                         m.next = "pick"
-        return read

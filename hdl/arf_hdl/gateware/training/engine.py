@@ -10,6 +10,7 @@ from ..parts.pipeline import Pipeline
 from ..split_engine import SplitEngine
 from .bagging import Bagging
 from .growth import Growth
+from .outbox import ExternalStatistics, outbox_ports
 from .slots import Slots
 from .statistics import Statistics
 
@@ -32,13 +33,14 @@ class TrainingEngine(StatefulBlock):
             first_member=In(range(layouts.geometry.members)),
             decision=Out(layouts.decision),
             undecided=Out(layouts.undecided),
+            **outbox_ports(layouts),
         )
 
     def build(self, m: Module, p: Pipeline) -> None:
         bagging = self.add(m, "bagging", Bagging(self.layouts))
         growth = self.add(m, "growth", Growth(self.layouts))
         slots = self.add(m, "slots", Slots(self.layouts))
-        statistics = self.add(m, "statistics", Statistics(self.layouts))
+        statistics = self.add(m, "statistics", self._statistics(m))
         split_engine = self.add(m, "split_engine", SplitEngine(self.layouts))
 
         p.op = self.op
@@ -64,3 +66,11 @@ class TrainingEngine(StatefulBlock):
             self.decision.eq(split_engine.decision),
             self.undecided.eq(split_engine.undecided),
         ]
+
+    def _statistics(self, m: Module) -> Statistics:
+        if not self.layouts.external:
+            return Statistics(self.layouts)
+        statistics = ExternalStatistics(self.layouts)
+        wiring.connect(m, statistics.store, wiring.flipped(self.store))
+        m.d.comb += [self.room.eq(statistics.room), self.empty.eq(statistics.empty)]
+        return statistics

@@ -1,6 +1,9 @@
 """The slots' thresholds and counters."""
 
-from amaranth import Cat, Module, Mux
+from collections.abc import Iterable
+
+from amaranth import Cat, Module, Mux, Value
+from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from ..inference import passes
@@ -11,18 +14,25 @@ from ..parts.pipeline import Pipeline
 from ..parts.storage import Table
 
 
+def weigh(passed: Iterable[Value], weight: Value) -> data.View:
+    """What a sample adds to each test's counter, and to the total."""
+    weights = [Mux(test, weight, 0) for test in (*passed, 1)]
+    return pack(vector([len(weight)] * len(weights)), weights)
+
+
 class Statistics(StatefulBlock):
     """Carries out an `order` every clock, with one read-modify-write for any number of classes.
 
     The counters are written three clocks after the order.
     """
 
-    def __init__(self, layouts: Layouts) -> None:
+    def __init__(self, layouts: Layouts, **ports: wiring.Member) -> None:
         super().__init__(
             layouts,
             order=In(layouts.order),
             features=In(layouts.features),
             spare=Out(layouts.spare_ports),
+            **ports,
         )
 
     def build(self, m: Module, p: Pipeline) -> None:
@@ -40,8 +50,7 @@ class Statistics(StatefulBlock):
         for table, take in zip(tables, p.order.take, strict=True):
             table.write(take, p.values, address=p.order.slot)
         m.d.comb += spare.counters.free.eq(~p.order.count)
-        address = Mux(p.order.count, p.order.counters, spare.counters.address)
-        statistics = Table(self, m, p, "statistics", address)
+        self._address(m, p, Mux(p.order.count, p.order.counters, spare.counters.address))
         p.advance()
 
         tests = [(group, table.row.thresholds[group]) for group in range(g.groups) for table in tables]
@@ -49,13 +58,19 @@ class Statistics(StatefulBlock):
         passed = [
             passes(g, g.group_features[n], p.ordered[n], p.values[n], threshold) for n, threshold in tests
         ]
-        weights = [Mux(test, p.order.weight, 0) for test in (*passed, 1)]
-        p.weights = pack(vector([len(p.order.weight)] * len(weights)), weights)
+        self._count(m, p, passed)
+
+    def _address(self, m: Module, p: Pipeline, address: Value) -> None:
+        """The row of counters is known, a stage before the tests that the sample `passed`."""
+        self._counters = Table(self, m, p, "statistics", address)
+
+    def _count(self, m: Module, p: Pipeline, passed: list[Value]) -> None:
+        statistics, p.weights = self._counters, weigh(passed, p.order.weight)
         # A class that the slot has not seen counts from zero, so nothing ever needs clearing.
         statistics.blank(p.order.count & ~p.order.present)
         p.advance()
 
         order, counters = p.order, statistics.row.counters
-        m.d.comb += spare.counters.row.eq(counters)
+        m.d.comb += self.spare.counters.row.eq(counters)
         counted = elements(add_elements(counters, p.weights))
         statistics.write(order.count, pack(counters.shape(), counted), address=order.counters)

@@ -1,0 +1,102 @@
+"""The store's parts, joined."""
+
+from amaranth import Cat, Module, Mux
+from amaranth.lib import stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from ..layouts import Layouts, struct
+from ..parts.block import Block
+from ..parts.logic import elements, pack, pairwise, replace, select
+from ..parts.pipeline import Pipeline
+from ..training.statistics import weigh
+from .interface import banks_signature
+from .merge import Merge
+from .state_access import StateAccess
+from .updater import Updater
+
+
+class ExternalStore(Block):
+    """Carries out the lanes' `updates`, each lane's in order, and the state port's accesses.
+
+    An update that does not write asks for its row, which comes in `fetched` with the lane's number. Samples
+    may enter the core only while it is `open`.
+    """
+
+    def __init__(self, layouts: Layouts) -> None:
+        replies = stream.Signature(layouts.state_reply)
+        super().__init__(
+            layouts,
+            updates=In(stream.Signature(layouts.update)).array(len(layouts.geometry.lane_members)),
+            fetched=Out(layouts.store_answer),
+            issued=In(1),
+            access=In(layouts.access),
+            on_time=In(replies),
+            replies=Out(replies),
+            banks=Out(banks_signature(layouts.banks.count)),
+            error=Out(1),
+            open=Out(1),
+            busy=Out(1),
+        )
+
+    def build(self, m: Module, p: Pipeline) -> None:
+        layouts, counts = self.layouts, self.geometry.lane_members
+        m.submodules.updater = updater = Updater(layouts)
+        m.submodules.state_access = state = StateAccess(layouts)
+        wiring.connect(m, updater.banks, wiring.flipped(self.banks))
+        wiring.connect(m, wiring.flipped(self.on_time), state.on_time)
+        wiring.connect(m, state.replies, wiring.flipped(self.replies))
+        merges: list[Merge] = []
+        merged = self._merge(m, merges)
+
+        update, lane = merged.payload.update, merged.payload.lane
+        first_rows = [sum(counts[:number]) * layouts.banks.member_rows for number in range(len(counts))]
+        access = {
+            "address": select(lane, first_rows) + update.address,
+            "write": update.write,
+            "blank": update.blank,
+            "addend": elements(weigh(update.passed, update.weight)),
+            "client": lane,
+        }
+        # The lanes are idle whenever the state port is in use, so the two never meet.
+        answer, accesses = updater.answer, updater.accesses
+        for_state = answer.client == len(counts)
+        m.d.comb += [
+            accesses.valid.eq(merged.valid | state.accesses.valid),
+            accesses.payload.eq(
+                Mux(merged.valid, pack(layouts.store_access, access), state.accesses.payload)
+            ),
+            merged.ready.eq(accesses.ready),
+            state.accesses.ready.eq(accesses.ready),
+            self.error.eq(updater.error),
+            state.issued.eq(self.issued),
+            state.access.eq(self.access),
+            state.answer.eq(replace(answer, valid=answer.valid & for_state)),
+            self.fetched.eq(replace(answer, valid=answer.valid & ~answer.write)),
+        ]
+        m.d.sync += [
+            self.open.eq(updater.cleared & ~state.busy),
+            self.busy.eq(Cat(~updater.cleared, updater.busy, state.busy, *(x.holding for x in merges)).any()),
+        ]
+
+    def _merge(self, m: Module, merges: list[Merge]) -> stream.Interface:
+        """One stream of all the updates, each with its lane. Adds the tree's nodes to `merges`."""
+        item = struct(update=self.layouts.update, lane=range(len(self.updates)))
+        streams = []
+        for number, updates in enumerate(self.updates):
+            streams.append(numbered := stream.Signature(item).create(path=(f"lane{number}",)))
+            m.d.comb += [
+                numbered.valid.eq(updates.valid),
+                numbered.payload.eq(pack(item, {"update": updates.payload, "lane": number})),
+                updates.ready.eq(numbered.ready),
+            ]
+
+        def join(*pair: stream.Interface) -> stream.Interface:
+            m.submodules[f"merge{len(merges)}"] = merge = Merge(item)
+            merges.append(merge)
+            for source, sink in zip(pair, merge.sources, strict=True):
+                wiring.connect(m, source, sink)
+            return merge.merged
+
+        while len(streams) > 1:
+            streams = pairwise(streams, join)
+        return streams[0]
