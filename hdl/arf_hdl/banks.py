@@ -1,6 +1,8 @@
 """Where a forest's statistics lie in external memory."""
 
+from .errors import ArfError
 from .geometry import Geometry, index_bits
+from .spec import Spec
 
 MOST_BANKS = 4
 BEAT_BYTES = 32  # the width of an HBM channel
@@ -30,6 +32,11 @@ class Banks:
     @property
     def bank_bytes(self) -> int:
         return self.bank_rows * self.stride
+
+
+def require_statistics_on_chip(spec: Spec) -> None:
+    if spec.hardware.statistics_banks:
+        raise ArfError("of the boards, only an Alveo card has external statistics; set statistics_banks=0")
 
 
 def bank_port(number: int) -> str:

@@ -14,7 +14,7 @@ from arf_boards.link.receiver import Receiver
 from arf_boards.link.sender import Sender
 from arf_boards.link.uart import BitRate, UartReceiver, UartTransmitter
 from arf_hdl.digest import source_digest
-from arf_hdl.errors import ArfError
+from arf_hdl.banks import require_statistics_on_chip
 from arf_hdl.gateware import ForestCore
 from arf_hdl.spec import Spec
 from arf_hdl.verilog import design_key, wrapped_verilog
@@ -49,8 +49,7 @@ class SerialCore(wiring.Component):
     ) -> None:
         self._rate = BitRate(clock_hz, baud)
         self._core = ForestCore(spec) if core is None else core
-        if self._core.layouts.external:
-            raise ArfError("only an Alveo card has memory for external statistics; set statistics_banks=0")
+        require_statistics_on_chip(spec)
         self.identity = Identity.of(spec, Items(self._core.geometry).buffer_bytes(buffer_bytes))
         super().__init__({"rx": In(1, init=1), "tx": Out(1, init=1), "status": Out(STATUS)})
 
