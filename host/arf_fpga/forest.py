@@ -1,6 +1,6 @@
 """The forest as Python users see it: their own values in, their own labels out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import AbstractContextManager
 from math import isfinite
 from os import PathLike
@@ -14,13 +14,14 @@ from arf_fpga.backends import open_backend
 from arf_fpga.checkpoint import Checkpoint, require_replaceable, require_same_forest
 from arf_fpga.checkpoint.manifest import Caller, LabelValue
 from arf_fpga.data.cells import cleaned, to_number, to_text, to_truth
-from arf_fpga.data.memory import MemoryTable, as_column, cells_of, columns_of, default_names
+from arf_fpga.data.memory import MemoryTable, as_column, columns_of, default_names
 from arf_fpga.encoding import UNLABELLED, Encoder
 from arf_fpga.evaluation import Evaluation
 from arf_fpga.history import History
 from arf_fpga.scheduling import MOST_OUTSTANDING_LABELS, Scheduler
+from arf_fpga.single_row import RowCoder, single_step
 from arf_hdl.errors import ArfError, BoardReset
-from arf_hdl.samples import Mode, Results, Samples
+from arf_hdl.samples import Mode
 from arf_hdl.spec import Spec, configure
 
 T = TypeVar("T")
@@ -62,6 +63,9 @@ class Forest:
         self.backend = open_backend(
             backend, spec, port=port, baud=baud, timeout=timeout, xclbin=xclbin, device=device
         )
+        self._row = RowCoder(spec, self._encoder, self._names_by_position)
+        self._step = single_step(self.backend, self._row.codes)
+        self._label_indexes: dict[Any, int] = {}
         self._evaluation = self._evaluate(History(_INPUT_NAME))
         self.classes = _as_values(spec.label.classes)  # until the user's own labels are seen
         self._has_seen_label = False
@@ -133,11 +137,12 @@ class Forest:
         return classes[np.concatenate(predictions)] if predictions else classes[:0]
 
     def predict_one(self, x: Any) -> Any:
-        return self.classes[self._predict(x).classes[0]]
+        scores = self._predict(x)
+        return self.classes[scores.index(max(scores))]
 
     def predict_proba_one(self, x: Any) -> dict[Any, float]:
         """Every class's share of the vote; equal shares before anything is learnt."""
-        scores = self._predict(x).scores[0].tolist()
+        scores = self._predict(x)
         total = sum(scores)
         return {
             label: score / total if total else 1 / len(scores)
@@ -146,24 +151,21 @@ class Forest:
 
     def learn_one(self, x: Any, y: Any) -> None:
         """Learn a row, unless its label is missing."""
-        codes = self._encode(x)
+        self._row.code(x)
         if (index := self._adopt_label(y)) != UNLABELLED:
-            self._process(codes, index, _LEARN | self._scheduler.recency)
+            self._unless_lost(self._step, index, _LEARN | self._scheduler.recency)
             self._predictions_since_label = 0
 
     def _evaluate(self, history: History) -> Evaluation:
         """Keeps the scores and the place in the stream, so that `run --load` can take over."""
         return Evaluation(self.spec, self.backend, scheduler=self._scheduler, history=history)
 
-    def _predict(self, x: Any) -> Results:
+    def _predict(self, x: Any) -> list[int]:
+        self._row.code(x)
         current = self._predictions_since_label <= MOST_OUTSTANDING_LABELS
-        results = self._process(self._encode(x), 0, _PREDICT | (self._scheduler.recency if current else 0))
+        scores = self._unless_lost(self._step, 0, _PREDICT | (self._scheduler.recency if current else 0))
         self._predictions_since_label += 1
-        return results
-
-    def _process(self, codes: NDArray[np.uint32], label: int, mode: int) -> Results:
-        samples = Samples(codes, np.array([label], np.uint8), np.array([mode], np.uint8))
-        return self._unless_lost(self.backend.process, samples)
+        return scores
 
     def _unless_lost(self, call: Callable[..., T], *arguments: Any) -> T:
         """A reset leaves a fresh forest on the board, which must not pass for this one, or be saved as it."""
@@ -175,11 +177,6 @@ class Forest:
             self._loss = str(error)
             self.close()
             raise
-
-    def _encode(self, x: Any) -> NDArray[np.uint32]:
-        row = cells_of(x, self._names_by_position)
-        self._encoder.note_extra(list(row))
-        return self._encoder.encode_row([row.get(name) for name in self._encoder.names])
 
     def _names_by_position(self, width: int) -> Sequence[str]:
         names = self._encoder.names
@@ -195,8 +192,11 @@ class Forest:
 
     def _adopt_label(self, label: Any) -> int:
         """Return the label's class, and from now on answer with labels like it."""
+        if isinstance(label, Hashable) and label in self._label_indexes:
+            return self._label_indexes[label]
         index = self._encoder.encode_label(label)
         if index != UNLABELLED:
+            self._label_indexes[label] = index
             if not self._has_seen_label:
                 self._has_seen_label = True
                 texts = self.spec.label.classes

@@ -22,7 +22,14 @@ def encode(
 ) -> NDArray[np.uint32]:
     """Code (values - center) / scale. NaN is missing."""
     with np.errstate(over="ignore"):
-        scaled = (values - center) / scale
+        return arithmetic(values, center, scale)
+
+
+def arithmetic(
+    values: NDArray[np.float64], center: float | NDArray[np.float64], scale: float | NDArray[np.float64]
+) -> NDArray[np.uint32]:
+    """`encode` in the part of NumPy that numba compiles, for one row at a time."""
+    scaled = (values - center) / scale
     magnitude = np.abs(scaled).view(np.int64) >> (_DOUBLE_MANTISSA_BITS - MANTISSA_BITS)
     magnitude -= (_DOUBLE_EXPONENT_BIAS - EXPONENT_BIAS) << MANTISSA_BITS
     codes = ZERO + np.sign(scaled) * np.minimum(np.maximum(magnitude, _SMALLEST), _LARGEST)
