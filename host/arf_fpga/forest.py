@@ -1,37 +1,32 @@
-"""The forest as Python users see it: their own values in, their own labels out."""
+"""The forest as Python users see it: a river classifier and a scikit-learn estimator, on any backend."""
 
-from collections.abc import Callable, Hashable, Sequence
-from contextlib import AbstractContextManager
-from math import isfinite
-from os import PathLike
-from pathlib import Path
-from typing import Any, Self, TypeVar
+from collections.abc import Iterable, Iterator
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arf_fpga.backends import open_backend
-from arf_fpga.checkpoint import Checkpoint, require_replaceable, require_same_forest
-from arf_fpga.checkpoint.manifest import Caller, LabelValue
-from arf_fpga.data.cells import cleaned, to_number, to_text, to_truth
-from arf_fpga.data.memory import MemoryTable, as_column, columns_of, default_names
-from arf_fpga.encoding import UNLABELLED, Encoder
-from arf_fpga.evaluation import Evaluation
-from arf_fpga.history import History
-from arf_fpga.scheduling import MOST_OUTSTANDING_LABELS, Scheduler
-from arf_fpga.single_row import RowCoder, single_step
-from arf_hdl.errors import ArfError, BoardReset
-from arf_hdl.samples import Mode
-from arf_hdl.spec import Spec, configure
-
-T = TypeVar("T")
-
-_PREDICT, _LEARN = int(Mode.PREDICT), int(Mode.LEARN)  # combining flags is slow beside combining integers
-_INPUT_NAME = "test_then_train"  # what `run` calls the rows that a forest has had from Python
+from arf_fpga.data.cells import clean
+from arf_fpga.data.memory import as_column, cells_of, columns_of, default_names
+from arf_fpga.encoding import Rows
+from arf_fpga.first_rows import SETTLING_ROWS, FirstRow, quietly, rows_of
+from arf_fpga.fitting import shuffled_passes
+from arf_fpga.lifecycle import Lifecycle
+from arf_fpga.running_forest import RunningForest
+from arf_fpga.scheduling import Scheduler
+from arf_fpga.tables import Columns, labels_of, require_a_label_each, require_classes, scikit_class, table_of
+from arf_hdl.errors import ArfError
 
 
-class Forest:
+class NotFitted(ArfError, AttributeError):
+    """Stands in for scikit-learn's NotFittedError in a program without that library."""
+
+
+class Forest(Lifecycle):
     """An Adaptive Random Forest on the golden model, the simulated Verilog ("rtl") or a board ("serial").
+
+    Without a `spec`, it infers one from the first rows that it learns. `preset`, `trees`, `seed` and any
+    other setting are laid over it. `passes` is how often `fit` goes through its table.
 
     A row is a dict or a series, matched by name, or a sequence in the order of `spec.features`.
     `label_delay` is the number of rows that are predicted between a row and its label.
@@ -40,186 +35,155 @@ class Forest:
     After a reset of the board, load the last checkpoint.
     """
 
-    def __init__(
-        self,
-        spec: Spec,
-        backend: str = "model",
-        *,
-        label_delay: int = 0,
-        recency: bool = True,
-        port: str | None = None,
-        baud: int | None = None,
-        timeout: float | None = None,
-        xclbin: str | PathLike[str] | None = None,
-        device: int | str | None = None,
-    ) -> None:
-        if not isinstance(spec, Spec):
-            raise ArfError(
-                f"a forest needs a Spec, not a {type(spec).__name__}; get one from infer_spec or Spec.load"
-            )
-        self.spec = spec
-        self._encoder = Encoder(spec)
-        self._scheduler = Scheduler(label_delay, recency=recency)
-        self.backend = open_backend(
-            backend, spec, port=port, baud=baud, timeout=timeout, xclbin=xclbin, device=device
-        )
-        self._row = RowCoder(spec, self._encoder, self._names_by_position)
-        self._step = single_step(self.backend, self._row.codes)
-        self._label_indexes: dict[Any, int] = {}
-        self._evaluation = self._evaluate(History(_INPUT_NAME))
-        self.classes = _as_values(spec.label.classes)  # until the user's own labels are seen
-        self._has_seen_label = False
-        self._predictions_since_label = 0
-        self._loss: str | None = None
-
-    @classmethod
-    def load(
-        cls,
-        path: str | PathLike[str],
-        backend: str = "model",
-        *,
-        label_delay: int | None = None,
-        recency: bool | None = None,
-        port: str | None = None,
-        baud: int | None = None,
-        timeout: float | None = None,
-        xclbin: str | PathLike[str] | None = None,
-        device: int | str | None = None,
-        **hardware: Any,
-    ) -> Self:
-        """Continue a checkpoint on any backend. Further keywords are hardware settings, such as `lanes`."""
-        checkpoint = Checkpoint.load(Path(path))
-        progress, spec = checkpoint.progress, configure(checkpoint.spec, **hardware)
-        require_same_forest(checkpoint.spec, spec, Path(path))
-        scheduler = Scheduler.resumed(
-            checkpoint, label_delay=label_delay, label_fraction=1.0, recency=recency
-        )
-        forest = cls(spec, backend, port=port, baud=baud, timeout=timeout, xclbin=xclbin, device=device)
-        forest._scheduler = scheduler
-        forest._evaluation = forest._evaluate(History(_INPUT_NAME, progress.seen))
-        forest._evaluation.restore(checkpoint)
-        if progress.caller.labels is not None:
-            forest.classes, forest._has_seen_label = list(progress.caller.labels), True
-        forest._predictions_since_label = progress.caller.predictions_since_label
-        return forest
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write a checkpoint. It may replace an earlier one, but no other file."""
-        require_replaceable(Path(path))
-        labels = list(map(_storable, self.classes, self.spec.label.classes)) if self._has_seen_label else None
-        caller = Caller(labels=labels, predictions_since_label=self._predictions_since_label)
-        self._unless_lost(self._evaluation.checkpoint, None, caller).save(Path(path))
-
-    def close(self) -> None:
-        """Free a board's port, for another forest or program."""
-        if isinstance(self.backend, AbstractContextManager):
-            self.backend.__exit__(None, None, None)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+    @property
+    def classes(self) -> list[Any]:
+        """The user's own labels, in the order of the specification."""
+        return self._started().labels.values
 
     def test_then_train(self, X: Any, y: Any) -> NDArray[Any]:
         """Predict each row and then learn it, unless its label is missing. Return the predictions."""
-        label, labels = self.spec.label.name, as_column(y, "y")
-        columns = columns_of(X, self._names_by_position, optional=self._encoder.names)
-        table = MemoryTable([*(column for column in columns if column[0] != label), (label, labels)])
-        table.skip({*table.columns} - {*self._encoder.names, label})
-        blocks = list(self._encoder.read(table))  # all first, so that a bad row leaves the forest as it was
-        for value in cleaned(labels.tolist()).values:
-            self._adopt_label(value)
-        predictions = [self._unless_lost(self._evaluation.step, rows) for rows in blocks]
-        self._predictions_since_label = 0
-        same_type = len({type(value) for value in self.classes}) == 1
-        classes = np.array(self.classes, None if same_type else object)
-        return classes[np.concatenate(predictions)] if predictions else classes[:0]
+        labels, running = as_column(y, "y"), self._current()
+        columns = columns_of(X, running.names_by_position, running.names) if running else columns_of(X)
+        if self._first_rows is not None:
+            self._infer_again(self._first_rows, (columns, labels))
+        predictions = self._started().test_then_train(columns, labels)
+        self._has_learnt = True
+        return predictions
+
+    # river
 
     def predict_one(self, x: Any) -> Any:
-        scores = self._predict(x)
-        return self.classes[scores.index(max(scores))]
+        """None before any class is known."""
+        scores, classes = self._scores_and_classes(x)
+        return classes[scores.index(max(scores))] if classes else None
 
     def predict_proba_one(self, x: Any) -> dict[Any, float]:
         """Every class's share of the vote; equal shares before anything is learnt."""
-        scores = self._predict(x)
-        total = sum(scores)
-        return {
-            label: score / total if total else 1 / len(scores)
-            for label, score in zip(self.classes, scores, strict=True)
-        }
+        scores, classes = self._scores_and_classes(x)
+        if total := sum(scores):
+            return {label: score / total for label, score in zip(classes, scores, strict=False)}
+        return {label: 1 / len(classes) for label in classes}
 
     def learn_one(self, x: Any, y: Any) -> None:
         """Learn a row, unless its label is missing."""
-        self._row.code(x)
-        if (index := self._adopt_label(y)) != UNLABELLED:
-            self._unless_lost(self._step, index, _LEARN | self._scheduler.recency)
-            self._predictions_since_label = 0
+        running = self._running or self._current()
+        if running and self._first_rows is None:
+            self._has_learnt |= running.learn_row(x, y)
+        elif self._first_rows is not None and clean(y) is not None:
+            schedule = running or Scheduler(self.label_delay, recency=self.recency)
+            row = FirstRow(self._named(x), y, schedule.recency)
+            self._first_rows.are_dicts |= isinstance(x, dict)
+            self._learn_first([row], lambda running: running.learn_row(x, y))
 
-    def _evaluate(self, history: History) -> Evaluation:
-        """Keeps the scores and the place in the stream, so that `run --load` can take over."""
-        return Evaluation(self.spec, self.backend, scheduler=self._scheduler, history=history)
-
-    def _predict(self, x: Any) -> list[int]:
-        self._row.code(x)
-        current = self._predictions_since_label <= MOST_OUTSTANDING_LABELS
-        scores = self._unless_lost(self._step, 0, _PREDICT | (self._scheduler.recency if current else 0))
-        self._predictions_since_label += 1
-        return scores
-
-    def _unless_lost(self, call: Callable[..., T], *arguments: Any) -> T:
-        """A reset leaves a fresh forest on the board, which must not pass for this one, or be saved as it."""
-        if self._loss:
-            raise BoardReset(self._loss)
+    def _scores_and_classes(self, x: Any) -> tuple[list[int], list[Any]]:
+        if not (running := self._running or self._current()):
+            return [], []
+        if self._first_rows is None:
+            return running.scores_of_row(x), running.labels.values
         try:
-            return call(*arguments)
-        except BoardReset as error:
-            self._loss = str(error)
-            self.close()
-            raise
+            scores = quietly(running.scores_of_row, x)
+        except ArfError:  # such as a word in a column that was empty so far; learning the row judges it
+            scores = quietly(lambda: running.scores_of_row(running.readable(self._named(x))))
+        return scores, running.labels.values
 
-    def _names_by_position(self, width: int) -> Sequence[str]:
-        names = self._encoder.names
-        if width == len(names):
-            return names
-        # The array that the specification came from, with its ignored columns, and with or without its label.
-        label, columns = self.spec.label.name, self.spec.columns
-        original = default_names(len(columns))
-        for layout in (original, [name for name in original if name != label][: len(columns) - 1]):
-            if len(layout) == width and {*layout, label} == {*columns}:
-                return layout
-        raise ArfError(f"a row has {width} values, but the specification has {len(names)} features")
+    def _named(self, x: Any) -> dict[str, Any]:
+        return cells_of(x, self._running.names_by_position if self._running else default_names)
 
-    def _adopt_label(self, label: Any) -> int:
-        """Return the label's class, and from now on answer with labels like it."""
-        if isinstance(label, Hashable) and label in self._label_indexes:
-            return self._label_indexes[label]
-        index = self._encoder.encode_label(label)
-        if index != UNLABELLED:
-            self._label_indexes[label] = index
-            if not self._has_seen_label:
-                self._has_seen_label = True
-                texts = self.spec.label.classes
-                self.classes = list(texts) if isinstance(label, str) else self.classes
-            self.classes[index] = label
-        return index
+    # scikit-learn
 
+    def fit(self, X: Any, y: Any) -> Self:
+        """Start afresh, and learn the table in shuffled passes."""
+        labels, columns = labels_of(y), None
+        if self._given_spec is None:
+            columns = table_of(X)
+            require_classes(labels)
+        spec = self._inferred_spec(columns, labels) if columns else self._configured_spec()
 
-def _storable(label: Any, text: str) -> LabelValue:
-    """The label as JSON can hold it, or else the text of its class."""
-    value = label.item() if isinstance(label, np.generic) else label
-    return value if type(value) in (bool, int, str) or (type(value) is float and isfinite(value)) else text
+        def start(backend: str) -> tuple[RunningForest, Iterator[Rows]]:
+            running = self._new(spec, backend)
+            rows = running.code_table(columns or self._table(X, running), labels)
+            return running, shuffled_passes(rows, self.passes, spec.learner.seed)
 
+        if self._is_on_board and self._has_learnt:
+            start("model")  # a board has room for one forest, which bad input must not cost
+        self.close()
+        running, steps = start(self._backend_name)
+        self._first_rows, self._is_by_name_only, self._has_learnt = None, False, True
+        self._run(running)
+        for rows in steps:
+            running.learn_rows(rows)
+        return self
 
-def _as_values(texts: Sequence[str]) -> list[Any]:
-    """Booleans or numbers if all classes are, as a data frame would hold them; otherwise the texts."""
-    truths = [to_truth(text) for text in texts]
-    if truths in ([False, True], [True, False]):
-        return truths
-    numbers = [number for text in texts if (number := to_number(text)) is not None and np.isfinite(number)]
-    if len(set(numbers)) < len(texts):
-        return list(texts)
-    whole = all(
-        number.is_integer() and to_text(number) == text for number, text in zip(numbers, texts, strict=True)
-    )
-    return [int(number) for number in numbers] if whole else numbers
+    def partial_fit(self, X: Any, y: Any, classes: Iterable[Any] | None = None) -> Self:
+        """Learn each row once, in order. `classes` declares labels that may not have come yet."""
+        labels, running = labels_of(y), self._current()
+        if self._first_rows is None:
+            columns = self._table(X, self._started())
+        else:
+            columns = table_of(X, running.names_by_position if running else default_names)
+            require_classes(labels)
+        if classes is not None:
+            self._declare(as_column(classes, "classes").tolist())
+
+        def learn(running: RunningForest) -> None:
+            running.learn_rows(running.code_table(columns, labels))
+
+        if self._first_rows is not None and len(labels) < SETTLING_ROWS:
+            require_a_label_each(len(columns[0][1]), len(labels))
+            self._learn_first(rows_of(columns, labels), learn)
+            return self
+        if self._first_rows is not None:
+            self._infer_again(self._first_rows, (columns, labels))
+        learn(self._started())
+        self._has_learnt = True
+        return self
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The class of each row. It changes nothing, and each answer is the same whatever the other rows."""
+        best = self._sorted_scores(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """Each class's share of the vote, as [row, class], in the order of `classes_`."""
+        shares = self._sorted_scores(X).astype(np.float64)
+        shares[~shares.any(axis=1)] = 1
+        return shares / shares.sum(axis=1, keepdims=True)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy of `predict`, over the rows that have a label."""
+        predictions, labels = self.predict(X).tolist(), as_column(y, "y").tolist()
+        require_a_label_each(len(predictions), len(labels))
+        weights = np.array([clean(label) is not None for label in labels], float)
+        hits = [clean(label) == clean(answer) for label, answer in zip(labels, predictions, strict=True)]
+        return float(np.average(hits, weights=weights if sample_weight is None else weights * sample_weight))
+
+    @property
+    def classes_(self) -> NDArray[Any]:
+        labels = self._fitted().labels
+        return labels.array()[labels.sorted_order()]
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self._fitted().names)
+
+    @property
+    def feature_names_in_(self) -> NDArray[Any]:
+        if (names := self._fitted().names) == default_names(len(names)):
+            raise AttributeError("the forest's features have no names")
+        return np.array(names, object)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._has_learnt
+
+    def _fitted(self) -> RunningForest:
+        if not self._has_learnt:
+            error = scikit_class("NotFittedError", NotFitted)
+            raise error("this forest has learnt nothing yet; call fit, partial_fit or learn_one first")
+        return self._started()
+
+    def _sorted_scores(self, X: Any) -> NDArray[np.uint32]:
+        running = self._fitted()
+        return running.scores_of_table(self._table(X, running))[:, running.labels.sorted_order()]
+
+    def _table(self, X: Any, running: RunningForest) -> Columns:
+        return table_of(X, running.names_by_position, running.names)

@@ -1,6 +1,7 @@
 """One row at a time, without the fixed costs of a batch."""
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from itertools import repeat
 from math import nan
 from operator import getitem
@@ -21,7 +22,7 @@ from arf_hdl.spec import MAX_CATEGORIES, Feature, IntegerFeature, NumericFeature
 from arf_sim import single_sample
 from arf_sim.model import Model
 
-_PLAIN_NUMBERS = frozenset({float, int, bool, np.float64, np.float32, np.int64, np.int32, np.uint8, np.bool_})
+PLAIN_NUMBERS = frozenset({float, int, bool, np.float64, np.float32, np.int64, np.int32, np.uint8, np.bool_})
 _code_numbers = numba.njit(cache=True, error_model="numpy")(ordered_float.arithmetic)
 
 
@@ -57,10 +58,20 @@ class _KnownCodes(dict[Any, int]):
 
 
 class RowCoder:
-    """Gives `Encoder.encode_row`'s codes, and leaves to it each row that has a new or a bad value."""
+    """Gives `Encoder.encode_row`'s codes, and leaves to it each row that has a new or a bad value.
 
-    def __init__(self, spec: Spec, encoder: Encoder, names_by_position: Callable[[int], Sequence[str]]) -> None:
-        self._encoder, self._names_by_position = encoder, names_by_position
+    It calls `make_room` after giving a code that is wider than `spec` has it.
+    """
+
+    def __init__(
+        self,
+        spec: Spec,
+        encoder: Encoder,
+        names_by_position: Callable[[int], Sequence[str]],
+        make_room: Callable[[], Spec],
+    ) -> None:
+        self._encoder, self._names_by_position, self._make_room = encoder, names_by_position, make_room
+        self._limits = _code_limits(spec)
         self.codes = np.zeros((1, len(spec.features)), np.uint32)
         self._row = self.codes[0]
         self._last: dict[Any, Any] | None = None
@@ -70,9 +81,11 @@ class RowCoder:
         self._places = list(numeric), [i for i in range(len(spec.features)) if i not in numeric]
         self._numeric_places, self._other_places = (np.array(places, np.intp) for places in self._places)
         self._numbers, self._others = np.zeros(len(numeric)), np.zeros(len(self._known), np.uint32)
-        self._pack_numbers = Struct(f"{len(numeric)}d").pack_into
-        self._pack_others = Struct(f"{len(self._known)}I").pack_into
-        centers, scales = np.array([[f.center for f in numeric.values()], [f.scale for f in numeric.values()]])
+        self._pack_numbers = partial(Struct(f"{len(numeric)}d").pack_into, self._numbers.data, 0)
+        self._pack_others = partial(Struct(f"{len(self._known)}I").pack_into, self._others.data, 0)
+        centers, scales = np.array(
+            [[f.center for f in numeric.values()], [f.scale for f in numeric.values()]]
+        )
         self._code_numbers = single_sample.bound(_code_numbers, self._numbers, centers, scales)
         self._use_keys(list(encoder.names))
 
@@ -81,7 +94,7 @@ class RowCoder:
         if type(x) is not dict:
             is_plain = type(x) is np.ndarray and x.ndim == 1 and x.dtype.kind in "biuf"
             x = x.tolist() if is_plain else x
-            if type(x) in (list, tuple) and len(x) == len(self._keys):
+            if type(x) in (list, tuple) and self._names_by_position(len(x)) is self._encoder.names:
                 self._last = None
                 numbers, others = self._places
                 if not self._code_familiar([*map(x.__getitem__, numbers)], map(x.__getitem__, others)):
@@ -102,14 +115,14 @@ class RowCoder:
         self._last = x.copy()
 
     def _code_familiar(self, numbers: list[Any], others: Any) -> bool:
-        if not _PLAIN_NUMBERS.issuperset(map(type, numbers)):
-            numbers = [cell if type(cell) in _PLAIN_NUMBERS else _spelt_number(cell) for cell in numbers]
+        if not PLAIN_NUMBERS.issuperset(map(type, numbers)):
+            numbers = [cell if type(cell) in PLAIN_NUMBERS else _spelt_number(cell) for cell in numbers]
         try:
             if self._known:
-                self._pack_others(self._others, 0, *map(getitem, self._known, others))
+                self._pack_others(*map(getitem, self._known, others))
                 self._row[self._other_places] = self._others
             if numbers:
-                self._pack_numbers(self._numbers, 0, *numbers)
+                self._pack_numbers(*numbers)
                 self._row[self._numeric_places] = self._code_numbers()
         except (KeyError, TypeError, PackingError):
             return False
@@ -117,6 +130,8 @@ class RowCoder:
 
     def _code_anything(self, cells: Sequence[Any]) -> None:
         self.codes[:] = self._encoder.encode_row(cells)
+        if (self._row >= self._limits).any():
+            self._limits = _code_limits(self._make_room())
         for known, place in zip(self._known, self._places[1], strict=True):
             known.note(cells[place], int(self._row[place]))
 
@@ -132,6 +147,10 @@ class RowCoder:
     def _use_keys(self, keys: list[Any]) -> None:
         self._keys, self._usual_keys = keys, set(keys)
         self._numeric_keys, self._other_keys = ([keys[i] for i in places] for places in self._places)
+
+
+def _code_limits(spec: Spec) -> NDArray[np.int64]:
+    return np.array([1 << feature.bits for feature in spec.features])
 
 
 def _spelt_number(cell: Any) -> float | None:

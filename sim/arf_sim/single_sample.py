@@ -14,8 +14,14 @@ from .model.forest import process
 
 
 def bound(function: Any, *arguments: Any) -> Callable[[], Any]:
-    """A call of a compiled function whose types are found now: on each call, that outweighs one sample."""
-    return partial(function.compile(tuple(map(numba.typeof, arguments))), *arguments)
+    """A call of a compiled function whose types are found now: on each call, that outweighs one sample.
+
+    It makes the call once, which must therefore be harmless.
+    """
+    function(*arguments)
+    known = function.signatures
+    types = known[0] if len(known) == 1 else tuple(map(numba.typeof, arguments))  # that takes milliseconds
+    return partial(function.compile(types), *arguments)
 
 
 def single_step(model: Model, codes: NDArray[np.uint32]) -> Callable[[int, int], list[int]]:
