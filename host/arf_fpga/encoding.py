@@ -32,6 +32,7 @@ from arf_hdl.spec import (
 
 log = logging.getLogger(__name__)
 
+_JUDGED_ROWS, _FEWEST_LEVELS = 128, 3
 _CACHED_VALUES = 12_000  # coding takes a dozen passes, which are quicker over pieces that stay in the cache
 
 
@@ -69,6 +70,7 @@ class Encoder:
         }
         self._read_label = vocabularies[self._label]
         self._accounted_for = set(spec.columns)
+        self._blurred: set[str] = set()
 
         numeric = {i: f for i, f in enumerate(spec.features) if isinstance(f, NumericFeature)}
         self._numeric = np.array(list(numeric), np.intp)
@@ -90,6 +92,7 @@ class Encoder:
         The rows before a bad one all come before its error.
         """
         for values, _ in self.read_values(source, limit):
+            self._note_blur(values[self._numeric, -_JUDGED_ROWS:])
             yield Rows(self._code(values[:-1]), values[-1].astype(np.int16))
 
     def read_values(
@@ -103,6 +106,7 @@ class Encoder:
                     f"{source.name} lacks the specification's column {name!r}; {source.suggest(name)}"
                 )
         self.note_extra(source.columns)
+        source.skip([name for name in source.columns if name not in readers])
         as_text = {
             name for name, read in readers.items() if isinstance(read, Vocabulary) and read.needs_spelling
         }
@@ -159,6 +163,22 @@ class Encoder:
         if extra := [name for name in names if name not in self._accounted_for]:
             self._accounted_for.update(extra)
             log.warning("not in the specification, so left out: %s", abridge(extra))
+
+    def _note_blur(self, numbers: NDArray[np.float64]) -> None:
+        """Name each feature, once, whose values have moved so far that its codes cannot tell them apart."""
+        if numbers.shape[1] < _JUDGED_ROWS or not len(numbers):
+            return
+        ordered = np.sort(numbers)
+        codes = ordered_float.encode(ordered, self._centers, self._scales)
+        values, levels = ((array[:, 1:] > array[:, :-1]).sum(axis=1) for array in (ordered, codes))
+        for row in np.flatnonzero((values > _JUDGED_ROWS // 4) & (levels < _FEWEST_LEVELS)):
+            if (name := self.names[self._numeric[row]]) not in self._blurred:
+                self._blurred.add(name)
+                log.warning(
+                    "column %r has moved to about %g, so far from its center %g that its values share a few "
+                    "codes; a specification from newer rows would tell them apart",
+                    *(name, np.nanmedian(numbers[row]), self._centers[row, 0]),
+                )
 
     def _code(self, values: NDArray[np.float64]) -> NDArray[np.uint32]:
         """From the readers' values, as [feature, row], which it overwrites."""

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import eq
 from os import PathLike, fspath
@@ -12,8 +12,9 @@ import numpy as np
 
 from arf_fpga.data.cells import clean, to_number, to_text
 from arf_fpga.data.memory import MemoryTable, as_column, columns_of
-from arf_fpga.data.opening import is_binary_by_default, open_source
+from arf_fpga.data.opening import given_reading, is_binary_by_default, open_source
 from arf_fpga.data.source import Source, abridge
+from arf_fpga.screening import LabelCopies, Screen
 from arf_fpga.spares import with_spares
 from arf_fpga.survey import CategorySurvey, OpenSurvey, too_many_classes
 from arf_hdl.errors import ArfError
@@ -24,6 +25,7 @@ from arf_hdl.spec.validation import naming_the_field
 log = logging.getLogger(__name__)
 
 Reference = str | int  # a column's name or 0-based index
+Survey = CategorySurvey | OpenSurvey
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Roles:
     integer: Mapping[Any, str] = field(default_factory=dict)
     classes: Sequence[str] | None = None
     is_partial: bool = False  # more classes will come, so fewer than two are no error
+    is_head: bool = False  # of a stream, so two numbers in a column may be the first of many
+    keep: Sequence[Reference] = ()  # as features, though they look like ids or dates
 
 
 def infer_spec(
@@ -45,12 +49,18 @@ def infer_spec(
     label: Reference | None = None,
     ignore: Reference | Iterable[Reference] = (),
     nominal: Reference | Iterable[Reference] = (),
+    keep: Reference | Iterable[Reference] = (),
     integer: Mapping[Any, str] | None = None,
     classes: Iterable[Any] | None = None,
     spare_classes: int = 0,
     spare_categories: int = 0,
     grow: bool = False,
     header: bool | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    title_rows: int | None = None,
+    missing: Any = (),
     binary: bool | None = None,
     preset: str | None = None,
     **settings: Any,
@@ -77,14 +87,15 @@ def infer_spec(
         integer or {},
         declared,
         is_partial=grow or spare_classes > 0,
+        keep=_listed(keep),
     )
     if is_path:
         binary = is_binary_by_default(fspath(data), preset) if binary is None else binary
-        with open_source(fspath(data), seed=learner.seed, header=header, binary=binary) as source:
+        given = given_reading(header, separator, decimal, encoding, title_rows, _listed(missing))
+        with open_source(fspath(data), seed=learner.seed, given=given, binary=binary) as source:
             spec = infer_from_source(source, roles, learner, hardware)
     else:
         table, roles = (MemoryTable(columns_of(data)), roles) if y is None else _with_labels(data, y, roles)
-        table.skip([table.column(column) for column in roles.ignore])
         spec = infer_from_source(table, roles, learner, hardware)
     return with_spares(spec, spare_classes or None, spare_categories or None).with_fields(grow=grow)
 
@@ -118,32 +129,82 @@ def _same_values(cells: np.ndarray, others: np.ndarray) -> bool:
 
 def infer_from_source(source: Source, roles: Roles, learner: Learner, hardware: Hardware) -> Spec:
     label, ignore, names = _divide_columns(source, roles)
+    source.skip(ignore)
     features: dict[str, Feature | None] = {
         source.column(column): _integer(source.column(column), kind) for column, kind in roles.integer.items()
     }
     nominal = {*map(source.column, roles.nominal), *source.categories}
-    surveys: dict[str, CategorySurvey | OpenSurvey] = {
-        name: (CategorySurvey if name in nominal else OpenSurvey)(source, name)
+    surveys: dict[str, Survey] = {
+        name: CategorySurvey(source, name)
+        if name in nominal
+        else OpenSurvey(source, name, is_head=roles.is_head)
         for name in names
         if name not in features
     }
     labels = CategorySurvey(source, label, is_label=True)
-    _survey(source, surveys | {label: labels})
+    screened = {*surveys} - nominal - {*map(source.column, roles.keep)} if source.is_file else set()
+    left_out = _survey_and_screen(source, surveys, (label, labels), screened, len(names))
+    names = [name for name in names if name not in left_out]
     with naming_the_field():
         classes = roles.classes or _classes(source, label, labels.classes(nominal=label in nominal), roles)
-        features |= {name: survey.feature() for name, survey in surveys.items()}
+        features |= {name: survey.feature() for name, survey in surveys.items() if name in names}
         if mixed := {name: CategorySurvey(source, name) for name in names if features[name] is None}:
-            _survey(source, mixed)
+            for columns, places in source.blocks(mixed):
+                for name, survey in mixed.items():
+                    survey.add(columns[name], places)
             features |= {name: survey.feature() for name, survey in mixed.items()}
         return Spec(
             features=tuple(feature for name in names if (feature := features[name])),
             label=Label(
                 name=label, classes=tuple(classes), spare=max(2 - len(classes), 0) * roles.is_partial
             ),
-            ignore=tuple(ignore),
+            ignore=(*ignore, *left_out),
+            reading=source.reading,
             learner=learner,
             hardware=hardware,
         )
+
+
+def _survey_and_screen(
+    source: Source,
+    surveys: Mapping[str, Survey],
+    label: tuple[str, CategorySurvey],
+    screened: Collection[str],
+    features: int,
+) -> list[str]:
+    """One pass. Returns the ids and dates among the `screened` columns, but never all the features."""
+    screens = {name: Screen(name) for name in surveys if name in screened}
+    copies = LabelCopies([*surveys] if source.is_file else [])
+    active = {**surveys, label[0]: label[1]}
+    left_out: dict[str, str] = {}
+
+    def leave_out(name: str) -> None:
+        if (verdict := screens.pop(name).verdict) and len(left_out) + 1 < features:
+            left_out[name] = verdict
+            del active[name]
+            source.skip([name])
+
+    for columns, places in source.blocks({n for n, s in active.items() if isinstance(s, CategorySurvey)}):
+        for name, screen in list(screens.items()):
+            screen.add(columns[name])
+            if screen.is_settled:
+                leave_out(name)
+        for name, survey in active.items():
+            survey.add(columns[name], places)
+        copies.add({name: columns[name] for name in active}, columns[label[0]])
+    for name in list(screens):
+        leave_out(name)
+
+    names = [name for name in surveys if name in left_out]
+    if names:
+        found = ", ".join(f"{name!r} ({left_out[name]})" for name in names)
+        log.warning("%s: left out %s; --keep COLUMN makes one a feature", source.name, found)
+    if copies.names:
+        log.warning(
+            "%s: %s gives the label away in every row; if it is a copy of it, use --ignore",
+            *(source.name, abridge(copies.names)),
+        )
+    return names
 
 
 def _divide_columns(source: Source, roles: Roles) -> tuple[str, list[str], list[str]]:
@@ -153,7 +214,7 @@ def _divide_columns(source: Source, roles: Roles) -> tuple[str, list[str], list[
     if len(kept) < 2:
         raise ArfError(
             f"{source.name} needs a feature and a label, but has only {abridge(kept) or 'ignored columns'}; "
-            "columns are separated by commas, semicolons, tabs or |"
+            "if its columns are not separated by commas, semicolons, tabs or |, give --separator"
         )
     label = kept[-1] if roles.label is None else source.column(roles.label)
     integer = [source.column(column) for column in roles.integer]
@@ -172,13 +233,6 @@ def _integer(name: str, kind: str) -> IntegerFeature:
     if not match or not 1 <= int(match[2]) <= 32:
         raise ArfError(f"column {name!r}: an integer type is u1 to u32, or s1 to s32, not {kind!r}")
     return IntegerFeature(name=name, bits=int(match[2]), signed=match[1] == "s")
-
-
-def _survey(source: Source, surveys: Mapping[str, CategorySurvey | OpenSurvey]) -> None:
-    as_text = {name for name, survey in surveys.items() if isinstance(survey, CategorySurvey)}
-    for columns, places in source.blocks(as_text):
-        for name, survey in surveys.items():
-            survey.add(columns[name], places)
 
 
 def _classes(source: Source, label: str, classes: list[str], roles: Roles) -> list[str]:

@@ -3,9 +3,10 @@
 import csv
 import gzip
 import os
+import sys
 import zlib
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from hashlib import sha256
 from io import StringIO
 from pathlib import Path
@@ -16,6 +17,7 @@ from arf_fpga.data.text_file import open_text
 from arf_hdl.errors import ArfError
 
 _PIECE_BYTES = 1 << 20
+STANDARD_OUTPUT = Path("-")
 
 
 class OutputFile:
@@ -26,6 +28,11 @@ class OutputFile:
         self._compressed = path.suffix.lower() == ".gz"
         self._pending = bytearray()
         self._size, self._digest = 0, sha256()
+        self.has_lost_reader = False  # of a pipe
+
+    @property
+    def _is_on_disk(self) -> bool:
+        return self.path != STANDARD_OUTPUT and self.path.is_file()
 
     @property
     def is_continued(self) -> bool:
@@ -38,7 +45,7 @@ class OutputFile:
 
     def resume(self, mark: Mark | None, row: int) -> None:
         """Keep the file up to `mark`, or refuse it if it holds what a run from `row` on would not replace."""
-        if not self.path.is_file() or not self.path.stat().st_size:
+        if not self._is_on_disk or not self.path.stat().st_size:
             return
         if mark is not None and self._adopt(mark):
             return
@@ -49,15 +56,15 @@ class OutputFile:
             )
 
     def __enter__(self) -> Self:
-        self._file = self.path.open("ab")
+        self._file = sys.stdout.buffer if self.path == STANDARD_OUTPUT else self.path.open("ab")
         return self
 
     def __exit__(self, *exception: object) -> None:
-        with self._file:
+        with nullcontext() if self.path == STANDARD_OUTPUT else self._file:
             self._drain()
 
     def begin(self) -> None:
-        if self.path.is_file():  # and so no pipe or terminal
+        if self._is_on_disk:
             self._file.truncate(self._size)
         if not self.is_continued:
             self.write([self._header])
@@ -72,8 +79,7 @@ class OutputFile:
     def mark(self) -> Mark:
         """Put all on the disk first, so that no checkpoint is ever ahead of the file."""
         self._drain()
-        self._file.flush()
-        if self.path.is_file():
+        if self._is_on_disk:
             os.fsync(self._file.fileno())
         return Mark(size=self._size, sha256=self._digest.hexdigest())
 
@@ -83,7 +89,13 @@ class OutputFile:
         # Each piece is a whole gzip member, so that the file can be cut after any of them.
         content = gzip.compress(self._pending, mtime=0) if self._compressed else bytes(self._pending)
         self._pending.clear()
-        self._file.write(content)
+        try:
+            self._file.write(content)
+            self._file.flush()
+        except BrokenPipeError:
+            self.has_lost_reader = True
+            with Path(os.devnull).open("wb") as nowhere:  # for what is still buffered, and all after it
+                os.dup2(nowhere.fileno(), self._file.fileno())
         self._digest.update(content)
         self._size += len(content)
 

@@ -58,6 +58,10 @@ class Recording:
             file.begin()
             self._windows = WindowWriter(file, window, backend, self._first_row, begun)
 
+    @property
+    def has_lost_reader(self) -> bool:
+        return any(file.has_lost_reader for file in (self._predictions_file, self._windows_file) if file)
+
     def follow(self, spec: Spec) -> None:
         if self._predictions:
             self._predictions.name_classes(spec.label.names)

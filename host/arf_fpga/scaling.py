@@ -30,7 +30,11 @@ class Scaling:
         self._first += finite[: _FIRST_ROWS - len(self._first)].tolist()
         self._lowest = float(finite.min(initial=self._lowest))
         self._highest = float(finite.max(initial=self._highest))
-        lots = np.concatenate([self._lots, self._random.random(len(finite))])
+        lots = self._random.random(len(finite))
+        if len(self._lots) == _SAMPLE_ROWS:
+            hopeful = lots < self._lots.max()
+            finite, lots = finite[hopeful], lots[hopeful]
+        lots = np.concatenate([self._lots, lots])
         kept = np.argpartition(lots, _SAMPLE_ROWS)[:_SAMPLE_ROWS] if len(lots) > _SAMPLE_ROWS else slice(None)
         self._sample, self._lots = np.concatenate([self._sample, finite])[kept], lots[kept]
 

@@ -2,14 +2,13 @@
 
 import logging
 import re
-import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arf_fpga.data.cells import Cells, Distinct, as_distinct, may_be_class, to_number, to_text
+from arf_fpga.data.cells import Cells, Distinct, as_distinct, may_be_class, plain, to_number, to_text
 from arf_fpga.data.source import Source
 from arf_fpga.scaling import Scaling
 from arf_hdl.errors import ArfError
@@ -23,6 +22,12 @@ _ROWS_A_CLASS = 10  # with fewer, a class of one row is no surprise
 _FORMATTED_NUMBER = re.compile(
     r"[-+\u2212($€£¥' ]*\d+([.,'\s\u2019]\d{2,3})*([.,]\d+)?([eE][-+]?\d+)?[-\s%$€£¥)]*"
 )
+_MEASURE = re.compile(r"[-+\u2212]?\d+[.,]\d+ ?[^\d\s]{1,5}|[-+\u2212]?\d+ [^\d\s]{1,5}")
+
+
+def is_formatted_number(text: str) -> bool:
+    """Also with a unit, as in 12.5 kg."""
+    return bool(_FORMATTED_NUMBER.fullmatch(text) or _MEASURE.fullmatch(text))
 
 
 class CategorySurvey:
@@ -92,8 +97,7 @@ class CategorySurvey:
         """They may well differ, so they stay apart."""
         seen: dict[str, str] = {}
         for text in self._texts:
-            plain = unicodedata.normalize("NFKC", text).casefold().rstrip(".")
-            if (first := seen.setdefault(plain, text)) != text:
+            if (first := seen.setdefault(plain(text).rstrip("."), text)) != text:
                 log.warning(
                     "%s: in column %r, %a and %a count as different values",
                     *(self._source.name, self._name, first, text),
@@ -123,8 +127,9 @@ def too_many_classes(source: Source, label: str) -> ArfError:
 class OpenSurvey:
     """A column of unknown kind. It is numeric unless words turn up."""
 
-    def __init__(self, source: Source, name: str) -> None:
+    def __init__(self, source: Source, name: str, *, is_head: bool = False) -> None:
         self._source, self._name = source, name
+        self._is_head = is_head  # then two numbers may be the first of many
         self._categories = CategorySurvey(source, name)  # of the blocks that had no numbers
         self._scaling = Scaling()
         self._few_numbers: set[float] = set()  # stops growing past two
@@ -135,7 +140,8 @@ class OpenSurvey:
 
     def add(self, cells: Cells, places: Sequence[int]) -> None:
         numbers = self._take_words(cells, places) if isinstance(cells, Distinct) else cells
-        present = numbers[~np.isnan(numbers)]
+        missing = np.isnan(numbers)
+        present = numbers[~missing] if missing.any() else numbers
         self._has_missing |= len(present) < len(numbers)
         if not len(present):
             self._categories.add(cells, places)
@@ -143,7 +149,9 @@ class OpenSurvey:
         self._skipped_categories = True
         self._numbers += len(present)
         if len(self._few_numbers) <= 2:
-            self._few_numbers.update(np.unique(present)[:3].tolist())
+            lowest, highest = present.min(), present.max()
+            between = present[(lowest < present) & (present < highest)]
+            self._few_numbers.update(map(float, [lowest, highest, *between[:1]]))
         self._scaling.add(present)
 
     def _take_words(self, cells: Distinct, places: Sequence[int]) -> NDArray[np.float64]:
@@ -153,7 +161,9 @@ class OpenSurvey:
         }
         if words:
             counts = np.bincount(cells.indexes)
-            formatted = [index for index, word in words.items() if _FORMATTED_NUMBER.fullmatch(word)]
+            # A few measures, such as 10 mg and 20 mg, serve as categories.
+            is_number = is_formatted_number if len(words) > _MANY_CATEGORIES else _FORMATTED_NUMBER.fullmatch
+            formatted = [index for index, word in words.items() if is_number(word)]
             self._words += int(counts[list(words)].sum())
             self._formatted_numbers += int(counts[formatted].sum())
             if self._first_word is None:
@@ -164,12 +174,13 @@ class OpenSurvey:
     def feature(self) -> Feature | None:
         """None if the column is nominal but has numbers among its values, whose spellings were not kept."""
         if self._first_word is None:
-            return self._two_valued() or self._numeric()
+            return (None if self._is_head else self._two_valued()) or self._numeric()
         if self._numbers + self._formatted_numbers > self._words - self._formatted_numbers:
             place, word = self._first_word
             raise ArfError(
                 f"{self._source.locate(place)}: column {self._name!r} holds mostly numbers, but {word!r} "
-                "is not a plain one like -1234.5\nCorrect it, or name the column with --nominal or --ignore."
+                "is not a plain one like -1234.5\n"
+                "Correct it, name it with --missing, or name the column with --nominal or --ignore."
             )
         return None if self._skipped_categories else self._categories.feature()
 

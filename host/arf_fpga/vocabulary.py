@@ -2,6 +2,7 @@
 
 import logging
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +41,7 @@ class Vocabulary:
         self._is_label = isinstance(column, Label)
         self._missing = UNLABELLED if self._is_label else 0
         self._by_text: dict[str, int] = {}
+        self._by_letters: dict[str, int] = {}  # an accent may be a character of its own
         self._by_truth: dict[bool, int] = {}
         self._by_number: dict[float, int] = {}
         for text in column.names:
@@ -52,7 +54,7 @@ class Vocabulary:
 
     @property
     def needs_spelling(self) -> bool:
-        return (self._is_label and self.is_open) or len(self._by_number) < len(self._by_text)
+        return self._is_label or len(self._by_number) < len(self._by_text)
 
     def fields(self) -> dict[str, Any]:
         """Those of the column that adoption changes."""
@@ -71,6 +73,8 @@ class Vocabulary:
         if value is None:
             return self._missing
         if (code := self._by_text.get(text := to_text(value))) is not None:
+            return code
+        if not text.isascii() and (code := self._by_letters.get(normalize("NFC", text))) is not None:
             return code
         truth = to_truth(value)
         if truth is not None and truth in self._by_truth:
@@ -102,6 +106,8 @@ class Vocabulary:
 
     def _enter(self, text: str) -> int:
         code = self._by_text[text] = self._column.first_code + len(self._by_text)
+        if not text.isascii():
+            self._by_letters[normalize("NFC", text)] = code
         if (truth := to_truth(text)) is not None:
             self._by_truth[truth] = code
         if (number := to_number(text)) is not None and number == number:

@@ -7,6 +7,7 @@ from arf_fpga import infer_spec
 from arf_fpga.data.opening import open_source
 from arf_fpga.encoding import Encoder
 from arf_fpga.scheduling import join
+from arf_hdl.spec import Reading
 
 
 @pytest.fixture
@@ -23,12 +24,17 @@ def write(tmp_path):
 def read(write):
     """From a file's content to its specification, codes and class indexes."""
 
-    def read(content, name="data.csv", spec=None, limit=None, **options):
+    def read(content, name="data.csv", spec=None, limit=None, with_reading=False, **options):
         path = write(content, name)
         spec = spec or infer_spec(path, **options)
-        with open_source(str(path), header=options.get("header"), known_names=spec.columns) as source:
+        given = Reading(**{key: options[key] for key in Reading.model_fields if key in options})
+        with open_source(str(path), given=given, saved=spec) as source:
             rows = join(*Encoder(spec).read(source, limit))
-        return spec, rows.codes.tolist(), rows.labels.tolist()
+        return (
+            spec if with_reading else spec.with_fields(reading=Reading()),
+            rows.codes.tolist(),
+            rows.labels.tolist(),
+        )
 
     return read
 

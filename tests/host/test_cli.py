@@ -143,7 +143,7 @@ def test_a_listed_stream_runs():
         ("run data.csv --spec absent.toml", "absent.toml: No such file"),
         ("run data.csv --spec data.csv", "line 1"),
         ("run data.csv --spec forest.toml --label x", "--label differs from forest.toml"),
-        ("run data.csv --spec forest.toml --ignore id", "--ignore differs from forest.toml"),
+        ("run data.csv --spec forest.toml --ignore x", "--ignore differs from forest.toml"),
         ("run data.csv --trees 2 --lanes 3", "hardware.lanes"),
         ("run data.csv --set depth=deep", "depth: input should be a valid integer"),
         ("run data.csv --set depth", "expected KEY=VALUE"),

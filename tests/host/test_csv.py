@@ -1,12 +1,22 @@
+import bz2
 import gzip
+import lzma
+import zipfile
 
 import pytest
 
-from arf_fpga import ArfError
+from arf_fpga import ArfError, Spec, infer_spec
 from arf_fpga.data.opening import open_source
+from arf_fpga.encoding import Encoder
+from arf_hdl.spec import Reading
 
 BODY = "1.5,red,yes\n-2,blue,no\n,green,yes\n8,red,no\n"
 CLEAN = "size,colour,ok\n" + BODY
+
+
+@pytest.fixture(autouse=True, params=["csv module", "duckdb"])
+def parser(request, monkeypatch):
+    monkeypatch.setattr("arf_fpga.data.csv_file.QUICK_FROM", 10**9 if request.param == "csv module" else 1)
 
 
 def test_a_clean_file(read):
@@ -21,6 +31,19 @@ def test_a_clean_file(read):
 FORMS = {
     "tabs": CLEAN.replace(",", "\t"),
     "semicolons": CLEAN.replace(",", ";"),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "quoted decimal commas": CLEAN.replace("1.5", '"1,5"'),
+    "typographic minus": CLEAN.replace("-", "\u2212"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "utf-16, big end first": ("\ufeff" + CLEAN).encode("utf-16-be"),
+    "old line ends": CLEAN.replace("\n", "\r"),
+    "spaces as separators": CLEAN.replace("\n,", "\nNA,").replace(",", "  "),
+    "details above": "Exported,today\nRows,4\n\n" + CLEAN,
+    "padded details above": "Exported,today,\n# Rows,4,\n" + CLEAN,
+    "groups above": "Inputs,,Output\n" + CLEAN,
+    "a hint for Excel": "sep=;\n" + CLEAN.replace(",", ";"),
+    "totals below": CLEAN + "7.5,Total,\n,,\n",
+    "a remark below": CLEAN + "Source: our own,,\n",
     "windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "mixed line ends": CLEAN.replace("no\n", "no\r\n"),
     "no last line end": CLEAN.rstrip(),
@@ -48,6 +71,77 @@ def test_gzip(read):
     assert read(packed, "data.csv.gz") == read(CLEAN)
     with pytest.raises(ArfError, match="cut short"):
         read(packed[:-12], "data.csv.gz")
+
+
+def test_other_compression(read, tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "made.zip", "w") as archive:
+        archive.writestr("folder/table.csv", CLEAN)
+    for packed in (bz2.compress(CLEAN.encode()), lzma.compress(CLEAN.encode()), path.read_bytes()):
+        assert read(packed) == read(CLEAN)
+        with pytest.raises(ArfError, match=r"cut short|zip file"):
+            read(packed[:-30])
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("xl/workbook.xml", "")
+    with pytest.raises(ArfError, match=r"workbook.*save the table alone as CSV"):
+        read(path.read_bytes())
+
+
+def test_letters_outside_ascii_may_first_come_late(read, caplog):
+    text = CLEAN + BODY * 1600 + "3,grün €,no\n"
+    assert read(text.encode("cp1252")) == read(text)
+    assert "is read as cp1252" in caplog.text
+    russian = CLEAN.replace("red", "красный")
+    assert read(russian.encode("cp1251"), encoding="cp1251") == read(russian)
+
+
+@pytest.mark.parametrize("cells", ['"1,234.5" "2,000" 7', "1.234,5 2.000 7", "1\u00a0234,5 2\u00a0000 7"])
+def test_marks_between_thousands(read, cells):
+    def table(cells):
+        return "x;y\n" + "".join(f"{cell};{row % 2}\n" for row, cell in enumerate(cells.split(" ")))
+
+    assert read(table(cells)) == read(table("1234.5 2000 7"))
+
+
+def test_what_is_given_settles_a_doubt(read):
+    assert read("x;y\n1,500;a\n2,250;b\n", decimal=",") == read("x,y\n1.5,a\n2.25,b\n")
+    assert read("x;y\n1,500;a\n2,250;b\n7;a\n", decimal=".") == read("x,y\n1500,a\n2250,b\n7,a\n")
+    assert read("1:2:3\n" + CLEAN.replace(",", ":"), separator=":", title_rows=1) == read(CLEAN)
+    for mark in ("-9999", "unknown"):
+        assert read(CLEAN.replace("\n,", f"\n{mark},"), missing=(mark,)) == read(CLEAN)
+
+
+def test_the_specification_keeps_how_a_file_was_read_and_misreads_no_other(read):
+    clean = "длина,y\n1.5,да\n2.25,no\n"
+    local = "Report\n" + clean.replace(",", ";").replace(".", ",")
+    spec, *rows = read(local.encode("cp1251"), encoding="cp1251", with_reading=True)
+    assert spec.reading == Reading(separator=";", decimal=",", encoding="cp1251", title_rows=1)
+    assert Spec.from_toml(spec.to_toml()) == spec
+    doubtful = "длина;y\n1,500;да\n2,250;no\n"
+    for later in (clean, clean.replace(",", ";"), clean.replace("длина", "ДЛИНА"), doubtful.encode("cp1251")):
+        assert list(read(later, spec=spec)[1:]) == rows
+    for later in (doubtful.replace(",", "."), doubtful.replace(";", "\t")):
+        with pytest.raises(ArfError, match="--decimal"):
+            read(later, spec=spec)
+
+
+def test_a_kept_title_costs_a_file_without_one_no_row(read):
+    spec, *rows = read("Sizes\n" + BODY, with_reading=True)
+    assert spec.reading == Reading(header=False, title_rows=1)
+    assert list(read(BODY, spec=spec)[1:]) == rows
+
+
+def test_a_quoted_cell_may_cross_from_one_piece_into_the_next(read, small_blocks):
+    _, codes, labels = read("x,y\n" + '"a\n\n\n\n\n\n\nb",p\nc,q\n' * 300)
+    assert (codes, labels) == ([[0], [1]] * 300, [0, 1] * 300)
+
+
+def test_the_rows_before_a_damaged_one_are_read(write):
+    spec, rows = infer_spec(write(CLEAN)), []
+    for damage in (b"3,red\n", b'3,"red\n', b"3,r\0d,no\n", b"big,red,no\n"):
+        with open_source(str(write(CLEAN.encode() + damage + BODY.encode())), saved=spec) as source:
+            with pytest.raises(ArfError, match="line 6"):
+                rows.extend(len(block.labels) for block in Encoder(spec).read(source))
+    assert rows == [4] * 4
 
 
 def test_no_row_is_lost_without_a_header(read):
@@ -94,11 +188,15 @@ def test_digits_with_underscores_are_categories(read):
         (CLEAN + "3," + "x" * 200_000 + ",no\n", "line 6: not valid CSV"),
         (CLEAN + '3,"red"dish,no\n', "line 6: not valid CSV"),
         (CLEAN + CLEAN, "line 6: column 'size'"),
-        ("x;y\n1,5;a\n2,5;b\n", "line 2: column 'x' .*'1,5'"),
-        ((CLEAN + "3,grün,no\n").encode("latin-1"), "line 6: not UTF-8"),
-        (CLEAN.encode("utf-16"), "line 1: not UTF-8"),
+        ((CLEAN + "3,grün,no\n" * 9000).encode() + b"3,gr\xfcn,no\n", "line 9006: .*not utf-8.*--encoding"),
+        (CLEAN.encode("utf-16-le"), "line 1: a NUL .*--encoding"),
+        (CLEAN + "3,re", "line 6: .*cut short"),
+        ("x;y\n7;a\n1,500;a\n2,500;b\n", "line 3: '1,500' could have decimals or thousands; give --decimal"),
+        ("x;y\n" + "1.500;a\n" * 300 + "2,5;b\n", "line 302: .*--decimal"),
+        ("x;y\n1.5;a\n2,5;b\n3;a\n", "line 3: column 'x' .*'2,5'"),
+        ("x,y\n" + "".join(f"{n}.5 kg,{n % 2}\n" for n in range(60)), "line 2: column 'x' .*'0.5 kg'"),
         ("x,x,y\n1,2,a\n", "'x' appears 2 times"),
-        ("1 2 a\n3 4 b\n", "separated by commas"),
+        ("1:2:a\n3:4:b\n", "give --separator"),
         ("x,y\n", "has no rows"),
         ("\n", "is empty"),
         ('"",""\n"",""\n', "is empty"),
@@ -118,7 +216,7 @@ def test_a_replayed_file_is_parsed_again_only_for_spellings(write, small_blocks)
         assert next(source.blocks({"x"})).columns["x"].values[0] == "0.50"
         path.unlink()
         assert [(block.columns["x"].tolist(), block.places) for block in source.blocks({"y"})] == first
-        assert (len(first), source.count_rows()) == (3, 250)
+        assert (len(first), source.count_rows()) == (4, 250)
 
 
 def test_numbered_columns_after_an_index_are_asked_about(read):

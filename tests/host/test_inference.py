@@ -155,7 +155,7 @@ def test_a_mark_for_a_missing_label_is_named(read, caplog):
     assert "column 'y': 'NA' is not among" in caplog.text
 
 
-@pytest.mark.parametrize("last", ["ye", "Total"])
+@pytest.mark.parametrize("last", ["ye", "All"])
 def test_a_class_of_the_last_row_alone_is_named(read, small_blocks, caplog, last):
     text = table(range(150), ["yes", "no"])
     read(text)

@@ -79,7 +79,7 @@ class _ShortErrors(click.Group):
 def main() -> None:
     """Adaptive Random Forests that predict and learn on an FPGA.
 
-    DATA is a CSV, TSV or ARFF file (also .gz), - for standard input, or a built-in stream.
+    DATA is a CSV, TSV, ARFF or Parquet file, - for standard input, or a built-in stream.
     """
     for package in ("arf_sim", "arf_boards"):
         click.get_current_context().with_resource(_showing_progress(package))

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from arf_boards.boards import Board
     from arf_boards.fitting import Fit
     from arf_fpga.cli.request import Request
-    from arf_hdl.spec import Spec
+    from arf_hdl.spec import Reading, Spec
 
 _SHAPE = ("depth", "leaves", "slots", "tests", "background")
 
@@ -42,7 +42,7 @@ def init(output: Path, force: bool, as_json: bool, **options: Any) -> None:
     board = request.target
     if board and request.preset is None and request.spec_file is None:
         request = replace(request, preset="large")  # the most that fitting considers
-    spec = request.spec(must_fit=False)
+    spec = request.spec(must_fit=False, spares=True)
     figures: dict[str, Any] = {}
     rows: list[tuple[str, str]] = []
     if board:
@@ -85,6 +85,7 @@ def _fit(spec: Spec, board: Board, request: Request) -> Fit:
 def _describe(spec: Spec) -> Iterator[tuple[str, str]]:
     from arf_fpga.data.source import abridge
 
+    yield "read with", _reading(spec.reading) or "nothing unusual"
     yield (
         "label",
         f"{spec.label.name!r}, with {len(spec.label.classes)} classes: {abridge(spec.label.classes)}",
@@ -98,6 +99,18 @@ def _describe(spec: Spec) -> Iterator[tuple[str, str]]:
     yield "feature bits", str(sum(feature.bits for feature in spec.features))
     yield "trees", str(spec.learner.trees)
     yield "lanes", str(spec.hardware.lanes)
+
+
+def _reading(reading: Reading) -> str:
+    parts = {
+        f"the separator {reading.separator!r}": reading.separator,
+        f"the decimal mark {reading.decimal!r}": reading.decimal,
+        f"the encoding {reading.encoding}": reading.encoding,
+        "a header" if reading.header else "no header": reading.header is not None,
+        f"the table from line {(reading.title_rows or 0) + 1}": reading.title_rows,
+        f"{', '.join(map(repr, reading.missing))} as missing": reading.missing,
+    }
+    return "; ".join(text for text, applies in parts.items() if applies)
 
 
 def _spares(spec: Spec) -> str:

@@ -64,6 +64,9 @@ _SHARED = [
     click.option("--ignore", metavar="COLUMN", multiple=True, help="Leave a column out."),
     click.option("--nominal", metavar="COLUMN", multiple=True, help="Read a column's values as categories."),
     click.option(
+        "--keep", metavar="COLUMN", multiple=True, help="Use a column that looks like an id or a date."
+    ),
+    click.option(
         "--integer",
         metavar="COLUMN=TYPE",
         multiple=True,
@@ -88,6 +91,11 @@ _SHARED = [
     click.option(
         "--header/--no-header", default=None, help="Whether a CSV file's first row names its columns."
     ),
+    click.option("--separator", metavar="CHARACTER", help="Between a CSV file's cells; also tab or space."),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The mark before a number's decimals."),
+    click.option("--encoding", metavar="NAME", help="Of a text file; default: Unicode, or else cp1252."),
+    click.option("--title-rows", metavar="N", type=click.IntRange(0), help="Lines above a CSV file's table."),
+    click.option("--missing", metavar="MARK", multiple=True, help="Also means missing, such as -9999."),
     click.option(
         "--binary/--no-binary",
         default=None,

@@ -1,5 +1,6 @@
 """From the shared options to a specification and its rows."""
 
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,14 +12,16 @@ from typing import Any
 
 from arf_boards.boards import Board, choose_board
 from arf_fpga.checkpoint import Checkpoint, require_same_forest
-from arf_fpga.data.opening import is_binary_by_default, open_source
+from arf_fpga.data.opening import given_reading, is_binary_by_default, open_source
 from arf_fpga.data.source import Source
 from arf_fpga.encoding import Encoder, Rows
 from arf_fpga.inference import Roles, infer_from_source
 from arf_fpga.spares import with_adoptions, with_spares, with_usual_spares
 from arf_hdl.errors import ArfError
-from arf_hdl.spec import Spec
+from arf_hdl.spec import Hardware, Learner, Spec
 from arf_hdl.spec.presets import choose_settings
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,12 @@ class Request:
     board: str | None
     family: str | None
     budget: dict[str, Any]
+    keep: tuple[str, ...] = ()
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    title_rows: int | None = None
+    missing: tuple[str, ...] = ()
     spare_classes: int | None = None
     spare_categories: int | None = None
     grow: bool | None = None
@@ -60,11 +69,12 @@ class Request:
 
     @contextmanager
     def open(
-        self, *, all_rows: bool = False, must_fit: bool = True, spares: bool = False
+        self, *, all_rows: bool = False, must_fit: bool = True, spares: bool = False, live: bool = False
     ) -> Iterator[tuple[Spec, Source]]:
         """`all_rows` says that the command reads every row, unless --limit is given.
 
-        With `spares`, an inferred specification has the usual spare codes.
+        With `spares`, an inferred specification has the usual spare codes. With `live`, the rows of a pipe
+        come as they arrive, and a specification that is inferred from their head has those codes too.
         """
         if self.data is None:
             raise ArfError("DATA is missing: name a file, - for standard input, or a built-in stream")
@@ -73,23 +83,44 @@ class Request:
         with open_source(
             self.data,
             seed=learner.seed,
-            header=self.header,
-            known_names=saved.columns if saved else (),
+            given=given_reading(
+                self.header, self.separator, self.decimal, self.encoding, self.title_rows, self.missing
+            ),
+            saved=saved,
             binary=is_binary_by_default(self.data, self.preset, saved)
             if self.binary is None
             else self.binary,
             replay=all_rows and saved is None and self.limit is None,
+            live=live,
         ) as source:
             if saved is None:
-                roles = Roles(
-                    self.label, self.ignore, self.nominal, self.integer, is_partial=bool(self.spare_classes)
-                )
-                spec = infer_from_source(source, roles, learner, hardware)
-                spec = self._with_spares(with_usual_spares(spec, source.categories) if spares else spec)
+                spec = self._inferred(source, learner, hardware, spares)
             else:
                 self._require_agreement(saved, source)
-                spec = saved
+                marks = {"missing": source.reading.missing or saved.reading.missing}
+                spec = saved.with_fields(reading=saved.reading.model_copy(update=marks))
+            if source.pipe:
+                source.pipe.is_followed = True
             yield self._checked(spec, must_fit), source
+
+    def _inferred(self, source: Source, learner: Learner, hardware: Hardware, spares: bool) -> Spec:
+        is_head = source.pipe is not None
+        roles = Roles(
+            *(self.label, self.ignore, self.nominal, self.integer),
+            is_partial=is_head or bool(self.spare_classes),
+            is_head=is_head,
+            keep=self.keep,
+        )
+        spec = infer_from_source(source, roles, learner, hardware)
+        if spares or is_head:
+            spec = with_usual_spares(spec, complete=source.categories)
+        if is_head:
+            log.warning(
+                "%s goes on: the specification is inferred from the rows so far (%s), with spare codes for "
+                "new classes and categories; --spec makes a run repeatable",
+                *(source.name, f"{source.count_rows():,}"),
+            )
+        return self._with_spares(spec)
 
     def spec(self, *, must_fit: bool = True, spares: bool = False) -> Spec:
         """For the commands that need no rows."""
@@ -165,6 +196,7 @@ class Request:
         agreements = {
             "--label": self.label is None or name(self.label) == spec.label.name,
             "--ignore": all(name(column) not in (*kinds, spec.label.name) for column in self.ignore),
+            "--keep": all(name(column) in kinds for column in self.keep),
             "--nominal": all(
                 name(column) == spec.label.name or hasattr(kinds.get(name(column)), "values")
                 for column in self.nominal

@@ -15,9 +15,15 @@ _CONVINCING_ROWS = 16  # fewer may be equal by chance
 
 
 class Resumption:
-    """Passes over the rows of `blocks` that were seen before, and adds them to `history`."""
+    """Passes over the rows of `blocks` that were seen before, and adds them to `history`.
 
-    def __init__(self, blocks: Iterator[Rows], history: History, checkpoint: Path, limit: int | None) -> None:
+    It holds back `live` rows only while they repeat the start of an earlier input.
+    """
+
+    def __init__(
+        self, blocks: Iterator[Rows], history: History, checkpoint: Path, limit: int | None, live: bool
+    ) -> None:
+        self._is_live = live
         self._blocks, self._history, self._checkpoint, self._limit = blocks, history, checkpoint, limit
 
     def new_rows(self, start_row: int | None) -> Iterator[Rows]:
@@ -28,7 +34,7 @@ class Resumption:
             note = f"Starting at row {start_row:,} of {name}, as --start-row says."
         elif not (skipped := self._skip_seen()):
             note = f"{name} is new to {self._checkpoint}: starting at its first row."
-        elif self._peek().rows:
+        elif self._is_live or self._peek().rows:
             note = f"{self._checkpoint} has seen the first {skipped:,} rows of {name}: resuming after them."
         else:
             note = f"{self._checkpoint} has seen these {skipped:,} rows of {name}: there is nothing to learn."
@@ -75,9 +81,12 @@ class Resumption:
         return skipped
 
     def _peek(self) -> Fingerprint:
-        opening, taken = Fingerprint(), list(self._take(OPENING_ROWS))
-        for rows in taken:
+        opening, taken = Fingerprint(), []
+        for rows in self._take(OPENING_ROWS):
+            taken.append(rows)
             opening.add(rows)
+            if self._is_live and not any(map(opening.begins_like, self._history.earlier)):
+                break
         self._blocks = chain(taken, self._blocks)
         return opening
 

@@ -1,3 +1,5 @@
+import sys
+from contextlib import nullcontext, redirect_stdout
 from typing import Any
 
 import click
@@ -27,7 +29,7 @@ from arf_fpga.cli.schedule_options import schedule_options
 @click.option(
     "--window", metavar="ROWS", type=click.IntRange(1), default=1000, show_default=True, help="For --windows."
 )
-@click.option("--predictions", type=FILE, help="Write each row's prediction to this CSV file.")
+@click.option("--predictions", type=FILE, help="Write each row's prediction to this CSV file, or to -.")
 @click.option("--report", type=FILE, help="Write an HTML page about the run to this file.")
 @click.option("--compare", type=click.Choice(["river"]), help="Add river's forest to --report.")
 @click.option("--save", type=FILE, help="Write a checkpoint here: periodically, at the end, and on Ctrl-C.")
@@ -50,6 +52,9 @@ def run(as_json: bool, **options: Any) -> None:
     from arf_fpga.cli.running import run_stream
 
     own = RunOptions(**{name: options.pop(name) for name in RunOptions._fields})
+    if as_json and own.prints_rows:
+        raise click.UsageError("--json takes standard output for itself; write the rows to a file, not to -")
     figures, status = run_stream(Request(**options), own)
-    print_figures(figures, as_json)
+    with redirect_stdout(sys.stderr) if own.prints_rows else nullcontext():
+        print_figures(figures, as_json)
     click.get_current_context().exit(status)

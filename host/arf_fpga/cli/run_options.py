@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from arf_boards.boards import choose_board
 from arf_fpga.checkpoint import require_replaceable
 from arf_fpga.cli.request import Request
+from arf_fpga.output_file import STANDARD_OUTPUT
 from arf_hdl.errors import ArfError
 
 if TYPE_CHECKING:
@@ -47,9 +48,15 @@ class RunOptions(NamedTuple):
         arguments = {name: getattr(self, name) for name in ("label_delay", "label_fraction", "recency")}
         return {name: value for name, value in arguments.items() if value is not None}
 
+    @property
+    def prints_rows(self) -> bool:
+        return STANDARD_OUTPUT in (self.predictions, self.windows)
+
     def validate(self, request: Request) -> None:
         if self.check and self.backend == "model":
             raise ArfError("--check compares another backend with the model; add --backend rtl")
+        if request.grow and self.backend != "model":
+            raise ArfError("only the model can grow; leave out --grow, or --backend")
         if self.save_every and not self.save:
             raise ArfError("--save-every needs a file to write; add --save FILE")
         if self.start_row is not None and not request.load:

@@ -16,7 +16,7 @@ from arf_fpga.cli.resuming import Resumption
 from arf_fpga.cli.run_options import RunOptions
 from arf_fpga.cli.stopping import StopRequest
 from arf_fpga.data.source import Source
-from arf_fpga.encoding import Rows
+from arf_fpga.encoding import Encoder, Rows
 from arf_fpga.evaluation import Evaluation
 from arf_fpga.history import History
 from arf_fpga.recording import Recording
@@ -29,20 +29,26 @@ from arf_hdl.spec import Spec
 Steps = Generator[Rows, None, None]
 
 _STATUS_OF_SIGNALS = 128  # as shells report them
+_SIGPIPE = 13
 
 
 def run_stream(request: Request, options: RunOptions) -> tuple[dict[str, Any], int]:
     """The figures, and the exit status."""
     options.validate(request)
-    with request.open(all_rows=True) as (spec, source), ExitStack() as stack:
+    with request.open(all_rows=True, live=True) as (spec, source), ExitStack() as stack:
         checkpoint = request.checkpoint
         loaded = checkpoint.progress if checkpoint else None
         scheduler = _scheduler(spec, checkpoint, options)
-        blocks = request.rows(spec, source)
+        if request.grow is None and not (request.spec_file or request.load or request.target):
+            spec = spec.with_fields(grow=True)  # nobody has fixed this forest's size
+        encoder = Encoder(spec, grow=spec.grow and options.backend == "model")
+        blocks = request.rows(spec, source, encoder=encoder)
         recording = Recording(options.predictions, options.windows, loaded)
         history = History(Path(source.name).name, loaded.seen if loaded else ())
         if request.load:
-            blocks = Resumption(blocks, history, request.load, request.limit).new_rows(options.start_row)
+            blocks = Resumption(
+                blocks, history, request.load, request.limit, live=bool(source.pipe)
+            ).new_rows(options.start_row)
         stack.enter_context(recording)
 
         baud = options.baud or (request.board_baud if options.backend == "serial" else None)
@@ -63,56 +69,69 @@ def run_stream(request: Request, options: RunOptions) -> tuple[dict[str, Any], i
         report = options.begin_report(request, source.name, spec, evaluation, scheduler)
 
         periods = [n for n in (options.windows and options.window, options.save_every) if n]
-        pieces = evaluation.steps(blocks, periods)
+        pieces = _following(evaluation.steps(blocks, periods), encoder, evaluation, recording)
         steps = _with_progress(
-            report.watch(pieces) if report else pieces, source, history.current.rows, request.limit
+            report.watch(pieces) if report else pieces,
+            source,
+            history.current.rows,
+            request.limit,
+            options.prints_rows,
         )
         stack.callback(steps.close)
+        saver = None
         if options.save:
             saver = Saver(options.save, lambda: evaluation.checkpoint(recording.marks()), options.save_every)
-            status = _run_and_save(steps, evaluation, recording, saver)
-        else:
-            status = _run(steps, evaluation, recording)
+        status = _run(steps, source, evaluation, recording, saver)
         figures = evaluation.summary() | ({"mismatches": 0} if options.check else {})
-        return report.finish(spec, figures, stopped=status != 0) if report else figures, status
+        return report.finish(encoder.spec, figures, stopped=status != 0) if report else figures, status
 
 
-def _run(steps: Steps, evaluation: Evaluation, recording: Recording) -> int:
-    try:
-        for rows in steps:
-            recording.write(rows.labels, evaluation.step(rows))
-        evaluation.compare_states()
-        recording.end()
-    except BoardReset as error:
-        raise ArfError(f"{error}\nWith --save FILE, a run outlives a reset.") from None
-    return 0
+def _following(
+    steps: Iterator[Rows], encoder: Encoder, evaluation: Evaluation, recording: Recording
+) -> Steps:
+    """Before each step, all learn what the spare codes in its rows are called."""
+    spec = None
+    for rows in steps:
+        if encoder.spec is not spec:
+            spec = encoder.spec
+            evaluation.follow(spec)
+            recording.follow(spec)
+        yield rows
 
 
-def _run_and_save(steps: Steps, evaluation: Evaluation, recording: Recording, saver: Saver) -> int:
+def _run(
+    steps: Steps, source: Source, evaluation: Evaluation, recording: Recording, saver: Saver | None
+) -> int:
     try:
         with StopRequest() as stop:
+            if source.pipe:
+                source.pipe.should_stop = lambda: stop.signal is not None
             bad_data = _run_until(stop, steps, evaluation, recording, saver)
             steps.close()
             evaluation.compare_states()
-            saver.save(evaluation.rows)
+            if saver:
+                saver.save(evaluation.rows)
             recording.end()
         if bad_data:
             raise bad_data
     except ArfError as error:
-        if saver.saved_rows is None:
-            raise
-        raise ArfError(f"{error}\n{_how_to_continue(saver)}") from None
-    if stop.signal is None:
+        if saver and saver.saved_rows is not None:
+            raise ArfError(f"{error}\n{_how_to_continue(saver)}") from None
+        if isinstance(error, BoardReset) and not saver:
+            raise ArfError(f"{error}\nWith --save FILE, a run outlives a reset.") from None
+        raise
+    cause = stop.signal or (_SIGPIPE if recording.has_lost_reader else None)
+    if cause is None:
         return 0
-    click.echo(f"Stopped. {_how_to_continue(saver)}", err=True)
-    return _STATUS_OF_SIGNALS + stop.signal
+    click.echo(f"Stopped. {_how_to_continue(saver)}" if saver else "Stopped.", err=True)
+    return _STATUS_OF_SIGNALS + cause
 
 
 def _run_until(
-    stop: StopRequest, steps: Steps, evaluation: Evaluation, recording: Recording, saver: Saver
+    stop: StopRequest, steps: Steps, evaluation: Evaluation, recording: Recording, saver: Saver | None
 ) -> ArfError | None:
     """An error in the data is returned: it comes between two steps, so all before it can be saved."""
-    while stop.signal is None:
+    while stop.signal is None and not recording.has_lost_reader:
         try:
             rows = next(steps)
         except StopIteration:
@@ -120,7 +139,8 @@ def _run_until(
         except ArfError as error:
             return error
         recording.write(rows.labels, evaluation.step(rows))
-        saver.save_if_due(evaluation.rows)
+        if saver:
+            saver.save_if_due(evaluation.rows)
     return None
 
 
@@ -142,9 +162,11 @@ def _scheduler(spec: Spec, checkpoint: Checkpoint | None, options: RunOptions) -
     return Scheduler.resumed(checkpoint, **options.schedule)
 
 
-def _with_progress(steps: Iterator[Rows], source: Source, skipped: int, limit: int | None) -> Steps:
-    watched = sys.stderr.isatty()
-    total = min(source.count_rows(), limit or sys.maxsize) if watched else None
+def _with_progress(
+    steps: Iterator[Rows], source: Source, skipped: int, limit: int | None, quiet: bool
+) -> Steps:
+    watched = sys.stderr.isatty() and not quiet
+    total = min(source.count_rows(), limit or sys.maxsize) if watched and not source.pipe else None
     with tqdm(total=total, initial=skipped, unit=" rows", leave=False, disable=not watched) as progress:
         for rows in steps:
             yield rows

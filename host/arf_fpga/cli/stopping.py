@@ -32,6 +32,6 @@ class StopRequest:
             self.signal, self._received_at = number, monotonic()
             if os.isatty(_STANDARD_ERROR):
                 # Unbuffered, since the signal may have come in the middle of a write to sys.stderr.
-                os.write(_STANDARD_ERROR, b"\nSaving after this step. Press Ctrl-C again to abort.\n")
+                os.write(_STANDARD_ERROR, b"\nStopping after this step. Press Ctrl-C again to abort.\n")
         elif number == signal.SIGINT and monotonic() - self._received_at > _ECHO_SECONDS:
             raise KeyboardInterrupt

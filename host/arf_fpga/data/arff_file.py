@@ -3,14 +3,16 @@
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain
 
 import arff
 import numpy as np
 
 from arf_fpga.data.cells import distinct
-from arf_fpga.data.source import Block, Source
-from arf_fpga.data.text_file import TextFile, batches
+from arf_fpga.data.source import Block, Source, limited
+from arf_fpga.data.text_file import TextFile
+from arf_hdl.errors import ArfError
+from arf_hdl.spec import Reading
 
 # Declarations that Weka reads, respelt as liac-arff needs them.
 _RESPELLINGS = [
@@ -24,9 +26,19 @@ _RESPELLINGS = [
 _ROW_COMMENT = re.compile(r"""('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")|\s%.*""")
 
 
+_PIECE_BYTES = 1 << 18
+
+
+def _statements(file: TextFile, size: int = _PIECE_BYTES) -> Iterator[list[tuple[int, str]]]:
+    """Each piece's numbered lines, without those that are empty or comments."""
+    for piece in file.pieces(size):
+        lines = enumerate(map(str.strip, piece.text.split("\n")), piece.first_line)
+        yield [(number, text) for number, text in lines if text and not text.startswith("%")]
+
+
 def is_arff(file: TextFile) -> bool:
-    statements = (text for _, line in file.lines() if (text := line.strip()) and not text.startswith("%"))
-    return next(statements, "").lower().startswith(("@relation", "@attribute"))
+    _, first = next(chain.from_iterable(_statements(file, size=1024)), (0, ""))
+    return first.lower().startswith(("@relation", "@attribute"))
 
 
 class _Parser:
@@ -34,20 +46,34 @@ class _Parser:
 
     def __init__(self, file: TextFile) -> None:
         self._file = file
-        self._line = 0
+        self._line = self._last_at_hand = 0
         with self._naming_the_line():
             self._document = arff.load(self._statements(), return_type=arff.DENSE_GEN)
         self.attributes: list[tuple[str, str | list[str | None]]] = self._document["attributes"]
 
-    def rows(self) -> Iterator[tuple[int, list[float | str | None]]]:
-        with self._naming_the_line():
-            for row in self._document["data"]:
-                yield self._line, row
+    def batches(self, most: int) -> Iterator[list[tuple[int, list[float | str | None]]]]:
+        """Rows and their lines. None is held back for one that has yet to arrive, or for a bad one."""
+        batch = []
+        try:
+            with self._naming_the_line():
+                for row in self._document["data"]:
+                    batch.append((self._line, row))
+                    if len(batch) == most or self._line == self._last_at_hand:
+                        yield batch
+                        batch = []
+        except ArfError:
+            if batch:
+                yield batch
+            raise
+
+    def _lines(self) -> Iterator[tuple[int, str]]:
+        for lines in filter(None, _statements(self._file)):
+            self._last_at_hand = lines[-1][0]
+            yield from lines
 
     def _statements(self) -> Iterator[str]:
-        for number, line in self._file.lines():
+        for number, text in self._lines():
             self._line = number
-            text = line.strip()
             if text.startswith("@"):
                 for pattern, replacement in _RESPELLINGS:
                     text = re.sub(pattern, replacement, text, flags=re.IGNORECASE)
@@ -94,10 +120,17 @@ class ArffFile(Source):
         super().__init__(file.name, [name for name, _ in attributes], categories)
 
     def count_rows(self) -> int:
-        return sum(line.lstrip()[:1] not in "%@" for _, line in self._file.lines())
+        return sum(not text.startswith("@") for lines in _statements(self._file) for _, text in lines)
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(encoding=self._file.unusual_encoding)
 
     def blocks(self, as_text: Collection[str] = (), limit: int | None = None) -> Iterator[Block]:
-        for batch in batches(islice(_Parser(self._file).rows(), limit), self.block_rows):
+        return limited(self._blocks(), limit)
+
+    def _blocks(self) -> Iterator[Block]:
+        for batch in _Parser(self._file).batches(self.block_rows):
             lines, rows = zip(*batch, strict=True)
             columns = {
                 name: np.array(cells, np.float64) if name in self._numeric else distinct(cells)

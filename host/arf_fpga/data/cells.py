@@ -1,7 +1,9 @@
 """The cells of one column, and what a single cell means."""
 
+import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from math import nan
@@ -12,7 +14,7 @@ from numpy.typing import NDArray
 
 ALWAYS_MISSING = ("", "?")
 # Missing among numbers. Among words they can be real: NA is a continent, and `-` a class.
-_MISSING_MARKS = {*ALWAYS_MISSING, "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "-", "."}
+MISSING_MARKS = {*ALWAYS_MISSING, "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "-", "."}
 _TRUTHS = {"false": False, "true": True}
 
 
@@ -43,6 +45,13 @@ def as_distinct(cells: Cells) -> Distinct:
         return cells
     values = np.unique(cells)
     return Distinct(np.searchsorted(values, cells), [clean(value) for value in values.tolist()])
+
+
+def first_cells(cells: Cells, count: int) -> Cells:
+    if not isinstance(cells, Distinct):
+        return cells[:count]
+    present, indexes = np.unique(cells.indexes[:count], return_inverse=True)
+    return Distinct(indexes, [cells.values[index] for index in present])
 
 
 def clean(cell: Any) -> Any:
@@ -82,7 +91,7 @@ def to_number(value: Any) -> float | None:
     if value is None:
         return nan
     if isinstance(value, str):
-        if value.lower() in _MISSING_MARKS:
+        if value.lower() in MISSING_MARKS:
             return nan
         if "_" in value:  # float() would read the category 1_2 as twelve
             return None
@@ -95,6 +104,26 @@ def to_number(value: Any) -> float | None:
         return float(value)
     except (TypeError, ValueError, OverflowError):
         return None
+
+
+def is_word(text: str) -> bool:
+    """Neither a number, nor a mark for a missing one."""
+    return to_number(text.strip()) is None
+
+
+def to_numbers(texts: Sequence[str]) -> NDArray[np.float64] | None:
+    """None if there is a word among them."""
+    if "_" not in "".join(texts):
+        with suppress(ValueError):
+            return np.array([text or "nan" for text in texts], np.float64)
+    if any(map(is_word, texts)):
+        return None
+    return np.array([to_number(text.strip()) for text in texts], np.float64)
+
+
+def plain(text: str) -> str:
+    """Without the differences that a reader would overlook."""
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def to_text(value: Any) -> str:

@@ -1,100 +1,158 @@
-"""CSV and TSV files, parsed by duckdb a block at a time."""
+"""CSV and TSV files, and pipes of them, a piece at a time."""
 
+import csv
+import logging
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import dropwhile, islice
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from collections.abc import Collection, Iterator
+from contextlib import closing, suppress
 
-import duckdb
-import numpy as np
-
-from arf_fpga.data.cells import ALWAYS_MISSING, Cells, cleaned
-from arf_fpga.data.csv_layout import find_layout, records, split
-from arf_fpga.data.source import Block, Source
-from arf_fpga.data.text_file import Line, TextFile, batches
+from arf_fpga.data.cells import Cells, Distinct, clean, distinct, is_word, to_numbers
+from arf_fpga.data.csv_layout import find_layout
+from arf_fpga.data.csv_quick import QuickParser
+from arf_fpga.data.decimal_mark import DecimalMark, Doubt, is_numeral
+from arf_fpga.data.records import Record, Splitter, pieces_from
+from arf_fpga.data.source import Block, Source, limited
+from arf_fpga.data.text_file import Piece, TextFile
 from arf_hdl.errors import ArfError
+from arf_hdl.spec import Reading
 
-_CONFIG: dict[str, Any] = {
-    "autoinstall_known_extensions": False,
-    "autoload_known_extensions": False,
-    "threads": 1,
-}
-_READ = """read_csv($path, columns = $columns, delim = $delimiter, nullstr = $missing, auto_detect = false,
-    header = false, quote = '"', escape = '"')"""
-# NaN where a cell is missing, and NULL where it is anything but a plain number.
-_AS_NUMBER = "try_cast(coalesce({0}, 'nan') AS DOUBLE)"
-# The cast reads 1_2 as twelve. Ruling that out doubles the time, so only pieces with an underscore do.
-_AS_NUMBER_WITHOUT_UNDERSCORE = f"CASE WHEN contains({{0}}, '_') THEN NULL ELSE {_AS_NUMBER} END"
+log = logging.getLogger(__name__)
+
+QUICK_FROM = 50_000  # characters; fewer do not pay for a query
+_CELL_BYTES = 3
+_TOTALS = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
 
 
 class CsvFile(Source):
-    def __init__(self, file: TextFile, header: bool | None, known_names: Collection[str]) -> None:
+    def __init__(self, file: TextFile, given: Reading, kept: Reading, known_names: Collection[str]) -> None:
         self._file = file
-        self._layout = find_layout(file, header, known_names)
-        super().__init__(file.name, [name for name in self._layout.names if name is not None])
+        self.layout = layout = find_layout(file, given, kept, known_names)
+        super().__init__(file.name, [name for name in layout.names if name is not None])
+        # A file with another separator was saved by another program.
+        usual = kept.decimal if layout.separator == (kept.separator or ",") else None
+        self._decimal = DecimalMark(given.decimal, usual)
+        self._header_was_given = given.header is not None
+        self._worded: set[str] = set()  # columns that are known to hold more than plain numbers
+        self._has_noted_footer = False
+
+    @property
+    def reading(self) -> Reading:
+        layout = self.layout
+        return Reading(
+            separator=None if layout.separator == "," else layout.separator,
+            decimal=self._decimal.worth_keeping,
+            encoding=self._file.unusual_encoding,
+            header=layout.header if self._header_was_given or not layout.header else None,
+            title_rows=layout.title_rows or None,
+        )
 
     def count_rows(self) -> int:
-        return sum(1 for _ in self._records())
+        """It counts lines, so a cell with a line break adds one."""
+        pieces = pieces_from(self._file, self.layout.first_line)
+        return sum(len(list(filter(None, piece.text.split("\n")))) for piece in pieces)
 
     def blocks(self, as_text: Collection[str] = (), limit: int | None = None) -> Iterator[Block]:
-        texts = set(as_text)
-        # duckdb hands NumPy only whole results, so it gets the file in pieces.
-        with TemporaryDirectory() as folder, duckdb.connect(config=_CONFIG) as database:
-            piece = Path(folder, "piece.csv")
-            for batch in batches(islice(self._records(), limit), self.block_rows):
-                content = "".join(text for _, text in batch)
-                piece.write_text(content, encoding="utf-8", newline="\n")
-                as_number = _AS_NUMBER_WITHOUT_UNDERSCORE if "_" in content else _AS_NUMBER
-                try:
-                    columns = self._parse(database, piece, texts, as_number)
-                except duckdb.InvalidInputException as error:
-                    raise self._explain(str(error), batch) from None
-                yield Block(columns, [line for line, _ in batch])
+        return limited(self._blocks(set(as_text)), limit)
 
-    def _records(self) -> Iterator[Line]:
-        layout = self._layout
-        return dropwhile(lambda record: record[0] < layout.first_line, records(self._file, layout.delimiter))
+    def _blocks(self, as_text: set[str]) -> Iterator[Block]:
+        layout, splitter = self.layout, Splitter(self._file, self.layout.separator)
+        size = self.block_rows * len(self.columns) * _CELL_BYTES
+        with closing(QuickParser(layout)) as parser:
+            for piece in map(self._without_footer, pieces_from(self._file, layout.first_line, size)):
+                columns = None
+                if len(piece.text) >= QUICK_FROM and not splitter.is_within_row:
+                    if piece.first_line == layout.first_line:
+                        self._preview(piece, as_text)
+                    if not self._decimal.needs_a_look(piece.text):
+                        texts = as_text | self._worded
+                        columns = parser.parse(piece.text, texts, self.skipped, self._decimal.mark or ".")
+                if columns is None:
+                    yield from self._carefully(splitter, piece, as_text)
+                else:
+                    places = range(piece.first_line, piece.first_line + piece.text.count("\n"))
+                    yield self._interpreted(Block(columns, places), as_text)
+                self._decimal.has_passed(piece.text)
 
-    def _parse(
-        self, database: duckdb.DuckDBPyConnection, piece: Path, texts: set[str], as_number: str
-    ) -> dict[str, Cells]:
-        """Columns that turn out to hold text join `texts`, so that later pieces are parsed only once."""
-        wanted = {name: "{0}" if name in texts else as_number for name in self.columns}
-        arrays = self._select(database, piece, wanted)
-        if found := [name for name in self.columns if name not in texts and np.ma.is_masked(arrays[name])]:
-            texts.update(found)
-            arrays |= self._select(database, piece, dict.fromkeys(found, "{0}"))
-        return {
-            name: cleaned(array.tolist()) if name in texts else np.asarray(array)
-            for name, array in arrays.items()
-        }
+    def _preview(self, piece: Piece, as_text: set[str]) -> None:
+        """Learn from the first lines which columns have words, and the decimal mark."""
+        start = piece._replace(text=piece.text[: piece.text.find("\n", QUICK_FROM // 2) + 1], is_last=False)
+        with suppress(ArfError):  # it is met again in its turn
+            list(self._carefully(Splitter(self._file, self.layout.separator), start, as_text))
 
-    def _select(
-        self, database: duckdb.DuckDBPyConnection, piece: Path, expressions: Mapping[str, str]
-    ) -> dict[str, Any]:
-        # The user's names stay out of the SQL.
-        aliases = {name: f"c{index}" for index, name in enumerate(self._layout.names)}
-        selection = ", ".join(
-            f"{sql.format(aliases[name])} AS {aliases[name]}" for name, sql in expressions.items()
-        )
-        parameters = {
-            "path": str(piece),
-            "columns": {f"c{index}": "VARCHAR" for index in range(len(self._layout.names))},
-            "delimiter": self._layout.delimiter,
-            "missing": list(ALWAYS_MISSING),
-        }
-        arrays = database.execute(f"SELECT {selection} FROM {_READ}", parameters).fetchnumpy()
-        return {name: arrays[aliases[name]] for name in expressions}
+    def _carefully(self, splitter: Splitter, piece: Piece, as_text: set[str]) -> Iterator[Block]:
+        """The rows before a bad one come before its error."""
+        rows: list[Record] = []
+        problem = None
+        try:
+            for row in splitter.split(piece):
+                self._require_width(row, piece)
+                rows.append(row)
+        except ArfError as error:
+            problem = error
+        if rows:
+            lines, cells = zip(*rows, strict=True)
+            named = zip(self.layout.names, zip(*cells, strict=False), strict=False)
+            columns = {name: distinct(column) for name, column in named if name and name not in self.skipped}
+            yield self._interpreted(Block(columns, lines), as_text)
+        if problem:
+            raise problem
 
-    def _explain(self, message: str, batch: Sequence[Line]) -> ArfError:
-        row = re.search(r"Error on Line: (\d+)", message)
-        line, text = batch[min(int(row[1]), len(batch)) - 1 if row else 0]
-        if "Expected Number of Columns" in message:
-            found, expected = (
-                len(split(self._file, (line, text), self._layout.delimiter)),
-                len(self._layout.names),
+    def _require_width(self, row: Record, piece: Piece) -> None:
+        found, width = len(row.cells), len(self.layout.names)
+        if found == width or (found > width and not "".join(row.cells[width:]).strip()):
+            return
+        is_end = piece.is_last and row.line == piece.first_line + piece.text.rstrip().count("\n")
+        remedy = "mend or remove the row, or check --separator and --title-rows"
+        if is_end and found < width:
+            remedy = "the file is cut short or has a footer, so remove this last row"
+        raise self._file.error(row.line, f"expected {width} cells, found {found}; {remedy}")
+
+    def _interpreted(self, block: Block, as_text: set[str]) -> Block:
+        spelt = {name: cells for name, cells in block.columns.items() if isinstance(cells, Distinct)}
+        try:
+            self._decimal.look_at([cells.values for name, cells in spelt.items() if name not in as_text])
+        except Doubt as doubt:
+            cell = doubt.args[0]
+            rows = (
+                c.indexes.tolist().index(c.values.index(cell)) for c in spelt.values() if cell in c.values
             )
-            return self._file.error(line, f"expected {expected} cells, found {found}; mend or remove the row")
-        return self._file.error(line, "not valid CSV; check the quotes")
+            raise self._file.error(
+                block.places[min(rows)],
+                f"{cell!r} could have decimals or thousands; give --decimal , or --decimal .",
+            ) from None
+        columns = {
+            name: _cleaned(cells) if name in as_text else self._numbers_or_words(name, cells)
+            for name, cells in spelt.items()
+        }
+        return Block({**block.columns, **columns}, block.places)
+
+    def _numbers_or_words(self, name: str, cells: Distinct) -> Cells:
+        values, is_plain = self._decimal.to_plain(cells.values)
+        numbers = to_numbers(values)
+        if numbers is None or not is_plain:
+            self._worded.add(name)
+        return _cleaned(Distinct(cells.indexes, values)) if numbers is None else numbers[cells.indexes]
+
+    def _without_footer(self, piece: Piece) -> Piece:
+        """A last row of totals, or with only a remark, is no sample."""
+        if not piece.is_last:
+            return piece
+        separator = self.layout.separator
+        above, newline, last = piece.text.rstrip(f" \t\n{separator}").rpartition("\n")
+        if last.count('"') % 2 or len(last) > csv.field_size_limit():
+            return piece
+        line = piece.text[len(above + newline) :].partition("\n")[0]
+        cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])]
+        words = [cell for cell in cells if is_word(cell) and not is_numeral(cell)]
+        is_remark = len(cells) > 2 and not any(cells[1:])
+        if len(set(words)) != 1 or words[0] in above or not (is_remark or _TOTALS.fullmatch(words[0])):
+            return piece
+        if not self._has_noted_footer:
+            self._has_noted_footer = True
+            place = self.locate(piece.first_line + (above + newline).count("\n"))
+            log.warning("%s: skipped the footer %r", place, words[0])
+        return piece._replace(text=above + newline)
+
+
+def _cleaned(cells: Distinct) -> Distinct:
+    return Distinct(cells.indexes, list(map(clean, cells.values)))

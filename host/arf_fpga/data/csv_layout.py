@@ -4,130 +4,169 @@ duckdb's own sniffer is not used: to make a damaged file consistent, it drops ro
 """
 
 import csv
-import logging
-import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from itertools import islice, pairwise
 from math import isnan
 from typing import NamedTuple
 
-from arf_fpga.data.cells import to_number
+from arf_fpga.data.cells import is_word, plain, to_number
+from arf_fpga.data.decimal_mark import is_numeral
+from arf_fpga.data.records import Record, pieces_from, records
 from arf_fpga.data.source import default_name
-from arf_fpga.data.text_file import Line, TextFile
+from arf_fpga.data.text_file import TextFile
 from arf_hdl.errors import ArfError
+from arf_hdl.spec import Reading
 
-log = logging.getLogger(__name__)
-
-_DELIMITERS = "\t;|,"  # the comma loses ties, since it also appears inside numbers and text
+_SEPARATORS = "\t;|,"  # the comma loses ties, since it also appears inside numbers and text
 _HEAD_ROWS = 200
+_MOST_TITLES = 40
+
+Row = Sequence[str]
 
 
 class Layout(NamedTuple):
-    delimiter: str
+    separator: str
+    title_rows: int  # lines above the table, if any has text
+    header: bool
+    has_row_names: bool
     first_line: int  # of the data
     names: list[str | None]  # None for a column that holds no data
 
 
-def records(file: TextFile, delimiter: str) -> Iterator[Line]:
-    """Each row that is not empty, with the number of its first line."""
-    lines = file.lines()
-    padding = f' \t\n{delimiter}"'
-    edge, blanks = re.escape(delimiter), " \t".replace(delimiter, "")
-    quoted_cell = re.compile(rf'(^|{edge})[{blanks}]*("(?:[^"]|"")*+")')
-    for number, line in lines:
-        if '"' in line and line.count('"') % 2:
-            try:
-                line = _with_continuation(line, lines, delimiter)
-            except csv.Error:
-                raise file.error(number, "a quoted cell is not closed properly") from None
-        if '"' in line and any(f'{blank}"' in line for blank in blanks):
-            line = quoted_cell.sub(r"\1\2", line)  # or duckdb would keep the quotes as text
-        if line.lstrip(padding) or ('"' in line and any(split(file, (number, line), delimiter))):
-            yield number, line
-
-
-def _with_continuation(first: str, lines: Iterator[Line], delimiter: str) -> str:
-    taken = [first]
-
-    def feed() -> Iterator[str]:
-        yield first
-        for _, line in lines:
-            taken.append(line)
-            yield line
-
-    next(csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True))
-    return "".join(taken)
-
-
-def split(file: TextFile, record: Line, delimiter: str) -> list[str]:
-    number, text = record
-    try:
-        return [cell.strip() for cell in next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))]
-    except csv.Error as error:
-        raise file.error(number, f"not valid CSV: {error}") from None
-
-
-def find_layout(file: TextFile, header: bool | None, known_names: Collection[str]) -> Layout:
-    """If `header` is None, a specification's `known_names` settle it, or else the first rows do."""
-    delimiter = max(_DELIMITERS, key=lambda candidate: _agreeing_lines(file, candidate))
-    head = islice(records(file, delimiter), _HEAD_ROWS)
-    rows = [(record[0], split(file, record, delimiter)) for record in head]
-    if not rows:
-        raise ArfError(f"{file.name} is empty")
-    start = next((index for index, (_, row) in enumerate(rows) if not _is_title(row)), 0)
-    if start:
-        log.warning("%s: skipped the title above line %d", file.name, rows[start][0])
-    (line, first), body = rows[start], [row for _, row in rows[start + 1 :]]
+def find_layout(file: TextFile, given: Reading, kept: Reading, known_names: Collection[str]) -> Layout:
+    """What is not `given` is settled by a specification's `known_names`, or else by the first rows."""
+    top = (given.title_rows or 0) + 1
+    separator = given.separator or _separator(file, top, kept.separator)
+    head = _head(file, separator, top)
+    rows = [row for _, row in head]
+    start = 0 if given.title_rows is not None else _titles(head, known_names, kept.title_rows or 0)
+    line, first, body = head[start].line, _as_known(rows[start], known_names), rows[start + 1 :]
 
     row_names = bool(body) and all(any(row[len(first) :]) and len(row) == len(first) + 1 for row in body)
+    header = given.header
     if header is None:
         header = _is_header(first, [row[row_names:] for row in body if row != first], known_names)
     if header is None:
-        raise file.error(line, "this could be the header or a row of data; pass --header or --no-header")
+        raise file.error(
+            line,
+            "this could be the header or a row of data; pass --header or --no-header, "
+            "or --title-rows if the table starts lower",
+        )
+    first_line = line + header * (1 + sum(cell.count("\n") for cell in first))
     if not header:
-        first = [""] * len(first)
-    elif row_names:
-        log.warning("%s: the header is one name short; skipped the first column as row names", file.name)
+        first = [""] * (len(first) - (separator == " " and not first[-1]))
 
     # Without a header an empty column stays, since it may be the label's.
     skipped = int(header and row_names)
-    unnamed = {index for index, name in enumerate(first, skipped) if header and not name}
-    empty = _empty_columns(file, delimiter, line + header, unnamed)
+    unnamed = {
+        i + skipped
+        for i, name in enumerate(first)
+        if header and not name and default_name(i) not in known_names
+    }
+    empty = _empty_columns(file, separator, first_line, unnamed)
     names: list[str | None] = [
         None if index + skipped in empty else name or default_name(index) for index, name in enumerate(first)
     ]
-    while names and names[-1] is None:  # a delimiter at the end of every row
+    while names and names[-1] is None:  # a separator at the end of every row
         names.pop()
-    return Layout(delimiter, line + header, [None] * skipped + names)
+    return Layout(
+        separator, line - 1 if start else top - 1, header, bool(skipped), first_line, [None] * skipped + names
+    )
 
 
-def _empty_columns(file: TextFile, delimiter: str, first_line: int, candidates: set[int]) -> set[int]:
-    for record in records(file, delimiter):
-        if not candidates:
-            break
-        if record[0] >= first_line:
-            candidates = candidates - {
-                index for index, cell in enumerate(split(file, record, delimiter)) if cell
-            }
+def _head(file: TextFile, separator: str, top: int) -> list[Record]:
+    head = []
+    try:
+        for line, cells in islice(records(file, separator, top), _HEAD_ROWS):
+            head.append(Record(line, [cell.strip() for cell in cells]))
+    except ArfError:
+        if len(head) < 2:  # or else it is met again in its turn
+            raise
+    if not head:
+        raise ArfError(f"{file.name} is empty" + f" after {top - 1} title rows" * (top > 1))
+    return head
+
+
+def _separator(file: TextFile, top: int, kept: str | None) -> str:
+    """The one by which the most lines agree on a width. Spaces count only if no other does."""
+    lines: list[str] = []
+    with suppress(ArfError):
+        for piece in pieces_from(file, top):
+            if len(lines := lines + piece.text.split("\n")) > _HEAD_ROWS:
+                break
+    lines = [line for line in lines[:_HEAD_ROWS] if line.strip()]
+
+    def agreeing(separator: str) -> int:
+        widths: Counter[int] = Counter()
+        for line in lines:
+            with suppress(csv.Error):
+                widths[len(next(csv.reader([line], delimiter=separator, skipinitialspace=True)))] += 1
+        return max((count for width, count in widths.items() if width > 1), default=0)
+
+    best = max(_SEPARATORS + (kept or ""), key=agreeing)
+    if not agreeing(best):
+        return " " if agreeing(" ") == len(lines) else ","
+    return best
+
+
+def _titles(head: Sequence[Record], known_names: Collection[str], kept_lines: int) -> int:
+    """The number of rows above the table."""
+    rows = [row for _, row in head]
+    tops = range(min(len(rows), _MOST_TITLES))
+    known = [sum(cell in known_names for cell in _as_known(rows[top], known_names)) for top in tops]
+    if max(known) > 1:
+        return known.index(max(known))
+    filled = [sum(map(bool, row)) for row in rows]
+    width = Counter(map(len, rows[::-1])).most_common(1)[0][0]
+    fullest = max(tops, key=filled.__getitem__)
+    if _is_wordy(rows[fullest]) and _is_above_numbers(rows[fullest], rows[fullest + 1 :]):
+        return fullest
+    for top in tops:
+        is_title = filled[top] < 2 and _is_wordy(rows[top])
+        is_remark = rows[top][0].startswith("#") or head[top].line <= kept_lines
+        if not is_title and not (is_remark and len(rows[top]) < width):
+            return top
+    return 0
+
+
+def _as_known(row: Row, known_names: Collection[str]) -> list[str]:
+    """A name that differs from the specification's only in case is that name."""
+    spellings = {plain(name): name for name in set(known_names).difference(row)}
+    return [cell if cell in known_names else spellings.get(plain(cell), cell) for cell in row]
+
+
+def _empty_columns(file: TextFile, separator: str, first_line: int, candidates: set[int]) -> set[int]:
+    with suppress(ArfError):  # it is met again in its turn
+        for _, cells in records(file, separator, first_line) if candidates else ():
+            if not (candidates := {i for i in candidates if i >= len(cells) or not cells[i].strip()}):
+                break
     return candidates
 
 
-def _agreeing_lines(file: TextFile, delimiter: str) -> int:
-    widths = Counter(len(split(file, line, delimiter)) for line in islice(file.lines(), _HEAD_ROWS))
-    return max((count for width, count in widths.items() if width > 1), default=0)
+def _is_number(cell: str) -> bool:
+    """Or a mark for a missing one."""
+    return not is_word(cell) or is_numeral(cell)
 
 
-def _is_title(row: Sequence[str]) -> bool:
-    filled = [cell for cell in row if cell]
-    return len(filled) < 2 and all(to_number(cell) is None for cell in filled)
+def _is_wordy(row: Row) -> bool:
+    """Without a number. Na is also sodium."""
+    return all(
+        not is_numeral(cell) and ((number := to_number(cell)) is None or isnan(number)) for cell in row
+    )
 
 
-def _column(rows: Sequence[Sequence[str]], index: int) -> list[str]:
+def _column(rows: Sequence[Row], index: int) -> list[str]:
     return [row[index] for row in rows if index < len(row)]
 
 
-def _could_number_columns(row: Sequence[str]) -> bool:
+def _is_above_numbers(row: Row, body: Sequence[Row]) -> bool:
+    columns = (_column(body, index) for index, cell in enumerate(row) if not _is_number(cell))
+    return any(all(map(_is_number, below)) and not _is_wordy(below) for below in columns)
+
+
+def _could_number_columns(row: Row) -> bool:
     """As pandas does: from 0, or in rising order after the blank above its index."""
     if row[0]:
         return row == [str(index) for index in range(len(row))]
@@ -135,21 +174,18 @@ def _could_number_columns(row: Sequence[str]) -> bool:
     return len(numbers) == len(row) - 1 and all(left < right for left, right in pairwise(numbers))
 
 
-def _is_header(
-    first: Sequence[str], body: Sequence[Sequence[str]], known_names: Collection[str]
-) -> bool | None:
+def _is_header(first: Row, body: Sequence[Row], known_names: Collection[str]) -> bool | None:
     if any(cell in known_names for cell in first):
         return True
     if any(default_name(index) in known_names for index in range(len(first))):
         return False
     if _could_number_columns(first):
         return None
-    words = {index: _column(body, index) for index, cell in enumerate(first) if to_number(cell) is None}
+    words = {index: _column(body, index) for index, cell in enumerate(first) if not _is_number(cell)}
     if not words:
         return False
     recurs = any(first[index] in below for index, below in words.items())
-    if all(number is None or isnan(number) for number in map(to_number, first)):  # Na is also sodium
-        above_numbers = any(all(to_number(cell) is not None for cell in below) for below in words.values())
-        return True if above_numbers or not recurs else None
+    if _is_wordy(first):
+        return True if not recurs or _is_above_numbers(first, body) else None
     # Numbers beside words: most often data, but years and wavelengths also name columns.
     return False if recurs else None

@@ -88,10 +88,6 @@ class MemoryTable(Source):
             if len(array) != self._rows:
                 raise ArfError(f"{name!r} has {len(array)} rows, but {self.columns[0]!r} has {self._rows}")
 
-    def skip(self, names: Collection[str]) -> None:
-        """Leave these columns out of the blocks, so that they may hold anything."""
-        self._arrays = {name: array for name, array in self._arrays.items() if name not in names}
-
     def count_rows(self) -> int:
         return self._rows
 
@@ -99,7 +95,11 @@ class MemoryTable(Source):
         rows = range(self._rows)[:limit]
         for start in rows[:: self.block_rows]:
             places = rows[start : start + self.block_rows]
-            columns = {name: self._cells(name, places, name in as_text) for name in self._arrays}
+            columns = {
+                name: self._cells(name, places, name in as_text)
+                for name in self._arrays
+                if name not in self.skipped
+            }
             yield Block(columns, places)
 
     def _cells(self, name: str, places: range, as_text: bool) -> Cells:

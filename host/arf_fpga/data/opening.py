@@ -1,22 +1,37 @@
 """From a DATA argument to its source."""
 
-import shutil
+import logging
 import sys
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from difflib import get_close_matches
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from arf_fpga.data.arff_file import ArffFile, is_arff
+from arf_fpga.data.cells import to_text
 from arf_fpga.data.csv_file import CsvFile
+from arf_fpga.data.marks import WithMissing
+from arf_fpga.data.parquet_file import ParquetFile, is_parquet
+from arf_fpga.data.pipe import Pipe
 from arf_fpga.data.replay import Replayed
 from arf_fpga.data.source import Source
-from arf_fpga.data.text_file import TextFile
+from arf_fpga.data.text_file import TextFile, is_compressed
 from arf_fpga.streams import STREAMS
 from arf_fpga.streams.source import open_stream
 from arf_hdl.errors import ArfError
-from arf_hdl.spec import Spec
+from arf_hdl.spec import Reading, Spec
+from arf_hdl.spec.validation import naming_the_field
+
+log = logging.getLogger(__name__)
+
+_UNSAID = Reading()
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+# A pipe that ends within these bounds is read like a file. Inference needs more of it than reading does.
+_HEAD_TO_INFER = {"patience": 2.0, "most": 128 << 20}
+_HEAD_TO_READ = {"patience": 0.05, "most": 1 << 20}
+_MOST_ATTEMPTS = 20  # at finding the table in the lines of a pipe
 
 
 @contextmanager
@@ -24,23 +39,51 @@ def open_source(
     data: str,
     *,
     seed: int = 0,
-    header: bool | None = None,
-    known_names: Collection[str] = (),
+    given: Reading = _UNSAID,
+    saved: Spec | None = None,
     binary: bool = False,
     replay: bool = False,
+    live: bool = False,
 ) -> Iterator[Source]:
     """Open a built-in stream, a file, or `-` for standard input.
 
+    `given` is what the user says of the file, and a `saved` specification settles what is still in doubt.
     `binary` gives a built-in stream the papers' features. `replay` pays if all of a file is read twice.
+    With `live`, a pipe that goes on is not awaited: the source is its head, and has a `pipe` to follow.
     """
     if data in STREAMS:
         yield open_stream(data, seed, binary)
         return
     if binary:
         raise ArfError(f"--binary is for the built-in streams; leave it out for {data}")
-    with _rereadable(data) as file, TemporaryDirectory() as folder:
-        source = ArffFile(file) if is_arff(file) else CsvFile(file, header, known_names)
-        yield Replayed(source, Path(folder)) if replay else source
+    with ExitStack() as stack:
+        folder, path = Path(stack.enter_context(TemporaryDirectory())), Path(data)
+        opener = _Opener("standard input" if data == "-" else data, folder, given, saved)
+        if data == "-" or path.is_fifo() or path.is_char_device():
+            stream: Any = sys.stdin.buffer if data == "-" else stack.enter_context(path.open("rb"))
+            source = opener.of_pipe(Pipe(stream, folder / "spool"), live and not stream.seekable())
+        else:
+            source = opener.of_file(_existing(path, data))
+        _note_guesses(source, given)
+        if marks := [*dict.fromkeys([*opener.kept.missing, *given.missing])]:
+            source = WithMissing(source, marks)
+        yield Replayed(source, folder / "blocks") if replay and not source.pipe else source
+
+
+def given_reading(
+    header: bool | None,
+    separator: str | None,
+    decimal: str | None,
+    encoding: str | None,
+    title_rows: int | None,
+    missing: Iterable[Any],
+) -> Reading:
+    """From the options of a command, or the keywords of `infer_spec`."""
+    separator = _SEPARATOR_NAMES.get(separator, separator) if separator else separator
+    marks = tuple(dict.fromkeys(to_text(mark).strip() for mark in missing))
+    fields = {"header": header, "separator": separator, "decimal": decimal, "encoding": encoding}
+    with naming_the_field():
+        return Reading.model_validate(fields | {"title_rows": title_rows, "missing": marks})
 
 
 def is_binary_by_default(data: str, preset: str | None, saved: Spec | None = None) -> bool:
@@ -49,19 +92,60 @@ def is_binary_by_default(data: str, preset: str | None, saved: Spec | None = Non
     return wanted and data in STREAMS
 
 
-@contextmanager
-def _rereadable(data: str) -> Iterator[TextFile]:
-    path = Path(data)
-    if data == "-" or path.is_fifo():
-        with TemporaryDirectory() as folder:
-            spool = Path(folder, "spool")
-            with nullcontext(sys.stdin.buffer) if data == "-" else path.open("rb") as pipe:
-                with spool.open("wb") as copy:
-                    shutil.copyfileobj(pipe, copy)
-            yield TextFile(spool, "standard input" if data == "-" else data)
-    elif path.exists():
-        yield TextFile(path, data)
-    else:
-        close = get_close_matches(data, STREAMS, n=1)
-        remedy = f"did you mean {close[0]}?" if close else "`arf-fpga streams` lists the streams"
-        raise ArfError(f"{data}: no such file or built-in stream; {remedy}")
+class _Opener:
+    def __init__(self, name: str, folder: Path, given: Reading, saved: Spec | None) -> None:
+        self._name, self._folder, self._given, self._saved = name, folder, given, saved
+        self.kept = saved.reading if saved else _UNSAID
+
+    def of_file(self, path: Path, pipe: Pipe | None = None) -> Source:
+        source: Source
+        if is_parquet(path):
+            source = ParquetFile(path, self._name, self._folder)
+        else:
+            file = TextFile(path, self._name, self._given.encoding, self.kept.encoding, pipe)
+            known: Collection[str] = set(self._saved.columns) if self._saved else ()
+            source = ArffFile(file) if is_arff(file) else CsvFile(file, self._given, self.kept, known)
+        source.is_file, source.pipe = True, pipe
+        return source
+
+    def of_pipe(self, pipe: Pipe, live: bool) -> Source:
+        """It waits for the first row, and no longer than that takes."""
+        head = _HEAD_TO_READ if self._saved else _HEAD_TO_INFER
+        attempts = 0
+        while True:
+            pipe.spool_some(**head if live else {})
+            if is_compressed(pipe.spool) or is_parquet(pipe.spool):
+                pipe.spool_some()
+            if pipe.is_spooled:
+                return self.of_file(pipe.spool)
+            attempts += not is_arff(TextFile(pipe.spool, self._name, self._given.encoding))
+            is_final = attempts == _MOST_ATTEMPTS or pipe.spool.stat().st_size >= head["most"]
+            try:
+                source = self.of_file(pipe.spool, pipe)
+            except ArfError:
+                if is_final:
+                    raise
+                continue
+            is_known = self._saved is None or self._saved.label.name in source.columns
+            if is_final or (is_known and source.count_rows()):
+                return source
+
+
+def _existing(path: Path, data: str) -> Path:
+    if path.is_dir():
+        raise ArfError(f"{data}: Is a directory; name one file")
+    if path.exists():
+        return path
+    close = get_close_matches(data, STREAMS, n=1)
+    remedy = f"did you mean {close[0]}?" if close else "`arf-fpga streams` lists the streams"
+    raise ArfError(f"{data}: no such file or built-in stream; {remedy}")
+
+
+def _note_guesses(source: Source, given: Reading) -> None:
+    if not isinstance(source, CsvFile):
+        return
+    layout = source.layout
+    if layout.title_rows and given.title_rows is None:
+        log.warning("%s: skipped the title above line %d", source.name, layout.title_rows + 1)
+    if layout.has_row_names:
+        log.warning("%s: the header is one name short; skipped the first column as row names", source.name)

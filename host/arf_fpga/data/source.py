@@ -1,12 +1,14 @@
 """What every kind of input provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from arf_fpga.data.cells import Cells
+from arf_fpga.data.cells import Cells, first_cells
+from arf_fpga.data.pipe import Pipe
 from arf_hdl.errors import ArfError
+from arf_hdl.spec import Reading
 from arf_hdl.spec.features import require_unique
 
 _BLOCK_CELLS = 1 << 20
@@ -21,6 +23,9 @@ class Source(ABC):
     """A table that can be read from its start any number of times."""
 
     place_unit = "line"
+    is_file = False
+    pipe: Pipe | None = None  # if the source is only the head of one
+    skipped: Collection[str] = ()
 
     def __init__(
         self, name: str, columns: Sequence[str], categories: Mapping[str, Sequence[str]] | None = None
@@ -39,6 +44,15 @@ class Source(ABC):
 
     @abstractmethod
     def count_rows(self) -> int: ...
+
+    @property
+    def reading(self) -> Reading:
+        """How what has been read so far differs from plain CSV."""
+        return Reading()
+
+    def skip(self, names: Collection[str]) -> None:
+        """The blocks need not have these columns, so that they may hold anything."""
+        self.skipped = {*self.skipped, *names}
 
     @property
     def block_rows(self) -> int:
@@ -60,6 +74,35 @@ class Source(ABC):
         if close := get_close_matches(wanted, self.columns, n=1):
             return f"did you mean {close[0]!r}?"
         return f"its columns are {abridge(self.columns)}"
+
+
+class Relay(Source):
+    """Passes on another source's blocks in its own way."""
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(source.name, source.columns, source.categories)
+        self._source = source
+        self.place_unit, self.is_file, self.pipe = source.place_unit, source.is_file, source.pipe
+
+    def count_rows(self) -> int:
+        return self._source.count_rows()
+
+    @property
+    def reading(self) -> Reading:
+        return self._source.reading
+
+    def skip(self, names: Collection[str]) -> None:
+        self._source.skip(names)
+
+
+def limited(blocks: Iterable[Block], limit: int | None) -> Iterator[Block]:
+    """The first `limit` rows. It never asks for a block beyond them, which might be long in coming."""
+    for columns, places in blocks:
+        if limit is not None and limit <= len(places):
+            yield Block({name: first_cells(cells, limit) for name, cells in columns.items()}, places[:limit])
+            return
+        yield Block(columns, places)
+        limit = limit and limit - len(places)
 
 
 def default_name(index: object) -> str:

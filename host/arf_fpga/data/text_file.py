@@ -1,16 +1,37 @@
-"""The numbered lines of a text file."""
+"""A text file as pieces of whole lines, whatever its compression, encoding and line ends."""
 
+import bz2
+import codecs
 import gzip
+import logging
+import lzma
+import math
+import re
 import zlib
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from io import IncrementalNewlineDecoder
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO, TypeVar
+from typing import Any, NamedTuple, TextIO
+from zipfile import BadZipFile, ZipFile
 
+import charset_normalizer
+
+from arf_fpga.data.pipe import Pipe
 from arf_hdl.errors import ArfError
 
-T = TypeVar("T")
-Line = tuple[int, str]
+log = logging.getLogger(__name__)
+
+_PIECE_BYTES = 1 << 16
+_LONGEST_LINE = 1 << 24
+_UNICODE = ("utf_8", "utf_16")
+_WESTERN = "cp1252"
+
+
+class Piece(NamedTuple):
+    first_line: int
+    text: str  # ends in a newline
+    is_last: bool
 
 
 def open_text(path: Path, mode: str, **options: Any) -> TextIO:
@@ -19,33 +40,120 @@ def open_text(path: Path, mode: str, **options: Any) -> TextIO:
     return opener(path, f"{mode}t", **options)
 
 
-class TextFile(NamedTuple):
-    path: Path
-    name: str  # what messages call it
+@contextmanager
+def _open_member(path: Path) -> Iterator[Any]:
+    with ZipFile(path) as archive:
+        names = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]
+        if len(names) != 1:
+            raise BadZipFile("it is a workbook, or holds several files; save the table alone as CSV")
+        with archive.open(names[0]) as member:
+            yield member
 
-    def lines(self) -> Iterator[Line]:
-        number = 0
+
+_OPENERS: dict[bytes, Callable[[Path], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+    rb"PK\x03\x04": _open_member,
+}
+
+
+def is_compressed(path: Path) -> bool:
+    return _opener(path) is not None
+
+
+def _opener(path: Path) -> Callable[[Path], Any] | None:
+    with path.open("rb") as file:
+        start = file.read(8)
+    return next((opener for mark, opener in _OPENERS.items() if re.match(mark, start)), None)
+
+
+class TextFile:
+    """`path` holds all of it, or else what has come so far of a `pipe`.
+
+    Unless `encoding` is given, text that is not Unicode is read as `legacy`.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        name: str,
+        encoding: str | None = None,
+        legacy: str | None = None,
+        pipe: Pipe | None = None,
+    ) -> None:
+        self.path, self.name, self.pipe = path, name, pipe  # messages use the name
+        self.encoding = encoding  # None while all has been ASCII
+        self._legacy = legacy if legacy and not legacy.startswith("utf") else _WESTERN
+
+    @property
+    def unusual_encoding(self) -> str | None:
+        return None if self.encoding in (None, "utf_8", "utf-8") else self.encoding
+
+    def pieces(self, size: int = _PIECE_BYTES) -> Iterator[Piece]:
+        """Of about `size` bytes, or as they arrive. The lines before a bad one come before its error."""
+        line, rest, decoder = 1, "", None
+        newlines = IncrementalNewlineDecoder(None, translate=True)
         try:
-            # Bad bytes are let through the decoder, which reads ahead, to be met on their own line.
-            with open_text(self.path, "r", encoding="utf-8-sig", errors="surrogateescape") as file:
-                for number, line in enumerate(file, 1):
-                    if not line.isascii():
-                        line.encode()
-                    if "\0" in line:
-                        raise UnicodeError
-                    yield number, line
-        except UnicodeError:
-            raise self.error(number, "not UTF-8 text; save the data as CSV or ARFF in UTF-8") from None
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise self.error(number + 1, f"the gzip file is damaged or cut short ({error})") from None
+            for chunk, is_last in self._chunks(size):
+                if decoder is None and (self.encoding or not chunk.isascii()):
+                    decoder = self._decoder(chunk)
+                text = decoder.decode(chunk, is_last) if decoder else chunk.decode()
+                text = rest + newlines.decode(text, is_last)
+                if line == 1:
+                    text = text.removeprefix("\ufeff")
+                if is_last and text and not text.endswith("\n"):
+                    text += "\n"
+                flaws = [place for mark in "\0\ufffe" if (place := text.find(mark)) >= 0]
+                end = text.rfind("\n", 0, min(flaws, default=None)) + 1
+                if end or is_last:
+                    yield Piece(line, text[:end], is_last and not flaws)
+                line, rest = line + text.count("\n", 0, end), text[end:]
+                if flaws or len(rest) > _LONGEST_LINE:
+                    raise self.error(line, self._flaw(rest))
+        except (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError) as error:
+            raise self.error(line, f"the compressed file is damaged or cut short ({error})") from None
+        except BadZipFile as error:
+            raise ArfError(f"{self.name}: cannot read this zip file: {error}") from None
+        except UnicodeError as error:
+            raise self.error(line, f"{error}; name the file's encoding with --encoding") from None
         except OSError as error:
-            raise ArfError(f"{self.name}: {error.strerror}") from None
+            raise ArfError(f"{self.name}: {error.strerror or error}") from None
 
     def error(self, line: int, problem: str) -> ArfError:
         return ArfError(f"{self.name}, line {line}: {problem}")
 
+    def _chunks(self, size: int) -> Iterator[tuple[bytes, bool]]:
+        """Bytes up to the end of a line, and whether they are the last."""
+        opener = _opener(self.path)
+        with opener(self.path) if opener else self.path.open("rb") as file:
+            while chunk := file.read(size) + file.readline(_LONGEST_LINE):
+                yield chunk, self.pipe is None and not file.peek(1)
+        if self.pipe and self.pipe.is_followed:
+            yield from self.pipe.chunks(size)
 
-def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
+    def _decoder(self, chunk: bytes) -> codecs.IncrementalDecoder:
+        if self.encoding is None:
+            choices = [*_UNICODE, self._legacy]
+            sample = chunk + b"\0" * (len(chunk) % 2)  # UTF-16 may have been cut within its newline
+            matches = charset_normalizer.from_bytes(sample, cp_isolation=choices, threshold=math.inf)
+            found = [match.encoding for match in matches]
+            self.encoding = next((name for name in _UNICODE if name in found), self._legacy)
+            if self.encoding not in _UNICODE:
+                log.warning(
+                    "%s is read as %s; if its letters look wrong, give --encoding", self.name, self.encoding
+                )
+        return codecs.getincrementaldecoder(self.encoding)(_MARK_FLAWS)
+
+    def _flaw(self, rest: str) -> str:
+        if "\0" in rest.partition("\n")[0]:
+            return "a NUL is no text; remove it, save the data as CSV, or give --encoding if it is UTF-16"
+        if "\ufffe" in rest:
+            name = codecs.lookup(self.encoding or "ascii").name
+            return f"this is not {name} text; name the file's encoding with --encoding, or save it as UTF-8"
+        return f"a line must not exceed {_LONGEST_LINE >> 20} MiB; is this a table?"
+
+
+# A bad byte becomes a character that no text has, to be met on its own line.
+_MARK_FLAWS = "arf_fpga.mark"
+codecs.register_error(_MARK_FLAWS, lambda error: ("\ufffe", error.end))

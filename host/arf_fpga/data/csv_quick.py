@@ -1,0 +1,87 @@
+"""Large, regular pieces of a CSV file, which duckdb parses several times as fast as the csv module."""
+
+import csv
+import re
+from collections.abc import Collection
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import duckdb
+import numpy as np
+
+from arf_fpga.data.cells import MISSING_MARKS, Cells, distinct
+from arf_fpga.data.csv_layout import Layout
+from arf_fpga.data.database import connect
+
+_READ = """SELECT {} FROM read_csv($path, columns = $columns, delim = $separator, nullstr = $missing,
+    decimal_separator = $decimal, max_line_size = $longest, {}
+    auto_detect = false, header = false, quote = '"', escape = '"')"""
+_MISSING = sorted({spell(mark) for mark in MISSING_MARKS for spell in (str.lower, str.upper, str.title)})
+_JOINED_DIGITS = re.compile(r"_(?<=\d_)\d")  # duckdb reads 1_2 as twelve
+
+
+class QuickParser:
+    def __init__(self, layout: Layout) -> None:
+        self._layout, self._resources = layout, ExitStack()
+        self._empty_row = re.compile(rf'\n[ \t"{re.escape(layout.separator)}]*\n')
+        self._blanks = " \t".replace(layout.separator, "")
+
+    @cached_property
+    def _database(self) -> duckdb.DuckDBPyConnection:
+        return self._resources.enter_context(connect())
+
+    @cached_property
+    def _scratch(self) -> Path:
+        """duckdb hands NumPy only whole results, so it gets each piece as a file."""
+        return Path(self._resources.enter_context(TemporaryDirectory()), "piece.csv")
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def parse(
+        self, text: str, texts: Collection[str], skipped: Collection[str], decimal: str
+    ) -> dict[str, Cells] | None:
+        """A row for each line, with `texts` as they are spelt and all else as numbers; or None."""
+        if not self._is_regular(text):
+            return None
+        self._scratch.write_text(text, encoding="utf-8", newline="\n")
+        # The user's names stay out of the SQL.
+        names = {f"c{index}": name for index, name in enumerate(self._layout.names)}
+        wanted = {alias: name for alias, name in names.items() if name and name not in skipped}
+        spelt = [alias for alias, name in names.items() if alias not in wanted or name in texts]
+        parameters: dict[str, Any] = {
+            "path": str(self._scratch),
+            "columns": {alias: "VARCHAR" if alias in spelt else "DOUBLE" for alias in names},
+            "separator": self._layout.separator,
+            "decimal": decimal,
+            "missing": _MISSING,
+            "longest": csv.field_size_limit(),
+        }
+        query = _READ.format(", ".join(wanted), f"force_not_null = {spelt}," if spelt else "")
+        try:
+            arrays = self._database.execute(query, parameters).fetchnumpy()
+        except duckdb.Error:
+            return None
+        if len(next(iter(arrays.values()))) != text.count("\n"):
+            return None
+        return {
+            name: distinct(arrays[alias].tolist()) if alias in spelt else np.ma.filled(arrays[alias], np.nan)
+            for alias, name in wanted.items()
+        }
+
+    def _is_regular(self, text: str) -> bool:
+        return not (
+            self._layout.separator == " "
+            or self._empty_row.search(f"\n{text}")
+            or any(_is_in_a_number(text, match.start()) for match in _JOINED_DIGITS.finditer(text))
+            or ('"' in text and any(f'{blank}"' in text for blank in self._blanks))
+        )
+
+
+def _is_in_a_number(text: str, place: int) -> bool:
+    """And not in a word such as Z39_50."""
+    before = text[max(place - 40, 0) : place].rstrip("0123456789_")[-1:]
+    return not before.isalpha() or before in "eE"

@@ -1,0 +1,120 @@
+"""Real processes, pipes and signals."""
+
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Timer
+
+import pytest
+from click.testing import CliRunner
+
+from arf_fpga import infer_spec
+from arf_fpga.checkpoint import Checkpoint
+from arf_fpga.cli import main
+
+ROWS = [f"{row * 37 % 100},{'high' if row * 37 % 100 > 40 else 'low'}\n" for row in range(200)]
+HEADERS = {
+    "csv": "A title\nx,y\n",
+    "arff": "@relation r\n@attribute x real\n@attribute y {high,low}\n@data\n",
+}
+GIVE_UP_SECONDS = 240  # only so that a fault cannot hang the suite
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("data.csv").write_text("x,y\n" + "".join(ROWS))
+    infer_spec("data.csv").save("forest.toml")
+
+
+@contextmanager
+def started(options):
+    command = [
+        sys.executable,
+        "-c",
+        "from arf_fpga.cli import main; main()",
+        "run",
+        "-",
+        "--predictions",
+        "-",
+    ]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*command, *options.split()], text=True, bufsize=1, **pipes) as process:
+        watchdog = Timer(GIVE_UP_SECONDS, process.kill)
+        watchdog.start()
+        try:
+            yield process
+        finally:
+            watchdog.cancel()
+            process.kill()
+
+
+def converse(process, header, rows):
+    """Each row is sent only once the one before it has been answered."""
+    process.stdin.write(header + rows[0])
+    lines = [process.stdout.readline(), process.stdout.readline()]
+    for row in rows[1:]:
+        process.stdin.write(row)
+        lines.append(process.stdout.readline())
+    return lines
+
+
+def from_file(options):
+    return (
+        CliRunner().invoke(main, f"run data.csv --predictions - {options}").stdout.splitlines(keepends=True)
+    )
+
+
+def saved_rows():
+    return Checkpoint.load(Path("c")).progress.tally.rows
+
+
+@pytest.mark.parametrize(("form", "number"), [("csv", signal.SIGINT), ("arff", signal.SIGTERM)])
+def test_each_row_is_answered_and_a_signal_saves(form, number):
+    with started("--spec forest.toml --save c") as process:
+        assert converse(process, HEADERS[form], ROWS) == from_file("--spec forest.toml")
+        process.stdin.write("7,lo")
+        process.stdin.flush()
+        process.send_signal(number)
+        assert (process.wait(), saved_rows()) == (128 + number, 200)
+        assert "c holds the forest after 200 rows" in process.stderr.read()
+
+
+def test_a_loaded_forest_answers_from_the_first_row_and_outlives_its_reader():
+    from_file("--save c")
+    with started("--load c --save c") as process:
+        assert converse(process, "x,y\n", ["90,\n", "3,low\n"])[1:] == ["200,,high\n", "201,low,low\n"]
+        process.stdout.close()
+        process.stdin.write("4,low\n")
+        assert (process.wait(), saved_rows()) == (141, 203)
+        assert "Error" not in process.stderr.read()
+
+
+def test_without_a_specification_the_first_row_is_enough():
+    with started("--save c") as process:
+        lines = converse(process, "x,y\n", [*ROWS, *(f"{n},class{n}\n" for n in range(5))])
+        process.stdin.close()
+        assert (process.wait(), saved_rows()) == (0, 205)
+        assert "inferred from the rows so far (1)" in process.stderr.read()
+    assert sum(len(set(line.strip().split(",")[1:])) == 1 for line in lines[101:201]) > 85
+    assert len(Checkpoint.load(Path("c")).spec.label.names) == 7
+
+
+def test_a_limit_ends_a_stream_that_does_not():
+    with started("--spec forest.toml --limit 3") as process:
+        converse(process, "x,y\n", ROWS[:3])
+        assert process.wait() == 0
+
+
+def test_a_pipe_that_ends_at_once_is_a_file():
+    with started("") as process:
+        assert process.communicate(Path("data.csv").read_text())[0] == "".join(from_file(""))
+
+
+def test_rows_and_json_cannot_share_standard_output():
+    assert (
+        "--json takes standard output"
+        in CliRunner().invoke(main, "run data.csv --predictions - --json").stderr
+    )
