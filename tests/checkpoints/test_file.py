@@ -118,7 +118,7 @@ def test_a_newer_format_is_named(saved):
         (in_entry("spec.toml", lambda text: b"\xff" + text), "not valid TOML"),
         (in_entry("state/leaves.u32", lambda words: words * 100), r"leaves\.u32 has"),
         (in_entry("state/leaves.u32", lambda words: b"\xff" * len(words)), r"leaves\.last is out of range"),
-        (in_entry("waiting/labels.i16", lambda labels: b"\3\0" * 5), "waiting row is out of range"),
+        (in_entry("waiting/labels.i16", lambda labels: b"\5\0" * 5), "waiting row is out of range"),
         (in_entry("waiting/codes.u32", lambda codes: b"\xff" * len(codes)), "waiting row is out of range"),
         (lambda entries: entries.pop("state/rings.u32"), r"lacks state/rings\.u32"),
     ],
