@@ -39,13 +39,14 @@ class Page(HTMLParser):
         found = re.findall(
             r"Rows ([\d,]+) to ([\d,]+)\n(.*?drifts: [\d,]+)", self.sections["accuracy"], re.DOTALL
         )
+        once = dict.fromkeys(found)  # a zoomed chart repeats them
         return [
             (
                 int(first.replace(",", "")),
                 int(last.replace(",", "")),
                 dict(re.findall(r"(\w[^:;\n]*): ([\d.]+)", text)),
             )
-            for first, last, text in found
+            for first, last, text in once
         ]
 
 

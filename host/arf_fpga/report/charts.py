@@ -34,8 +34,9 @@ class Charts:
         ]
         edges = list(accumulate((window.rows for window in counts), initial=timeline.first_row))
         self.rows = Axis.spanning(edges[0], edges[-1], finest=1, ticks=6)
-        shares = [share for series in self.series for share in series.shares if share is not None]
-        self.accuracy = Axis.spanning(min(shares, default=0), 1, finest=0.01).rounded()
+        self.accuracy = _accuracy_axis(self.series)
+        closer = _accuracy_axis(self.series[: 2 if river else 1])
+        self.zoomed = closer if closer.step < self.accuracy.step else None
         most = max((max(window.warnings, window.drifts) for window in counts), default=0)
         self.alarms = Axis.spanning(0, most, finest=1, ticks=3).rounded()
 
@@ -52,15 +53,20 @@ class Charts:
                 Window(left, round(right - left, 2), window.warnings, window.drifts, "\n".join(tip))
             )
 
-    def path(self, series: Series) -> str:
+    def path(self, series: Series, axis: Axis) -> str:
         """It breaks where labels are lacking. Each piece begins with a dot, since it may have one point."""
         commands, is_drawing = [], False
         for window, share in zip(self.windows, series.shares, strict=True):
             if share is not None:
-                point = f"{window.left + window.width / 2:.2f} {100 - self.accuracy.place(share):.2f}"
+                point = f"{window.left + window.width / 2:.2f} {100 - axis.place(share):.2f}"
                 commands.append(f"L{point}" if is_drawing else f"M{point}h.01")
             is_drawing = share is not None
         return "".join(commands)
+
+
+def _accuracy_axis(shown: list[Series]) -> Axis:
+    shares = [share for series in shown for share in series.shares if share is not None]
+    return Axis.spanning(min(shares, default=0), max(shares, default=1), finest=0.001).rounded()
 
 
 def _series(key: str, title: str, timeline: Timeline, hits: str) -> Series:

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arf_fpga.report.decoding import Question, feature_name, question
-from arf_hdl.constants import SKILL_BITS
 from arf_hdl.geometry import Geometry
 from arf_hdl.spec import Hardware, Spec
 from arf_hdl.state_layout import StateLayout
@@ -43,7 +42,7 @@ class Tree:
     ) -> None:
         self._geometry, self._layout, self._regions = geometry, layout, regions
         self._side = int(layout.decode("roles", regions["roles"])["side"].item())
-        self.skill = int(self._fields("standing", 1)["skill"].item()) / (2**SKILL_BITS - 1)
+        self.skill = int(self._fields("standing", 1)["skill"].item())  # its recent accuracy
         # Nodes keep stale contents, so only those that the root leads to count.
         self._levels: list[Fields] = []
         self.tested: list[int] = []  # the feature of each branch, from the root down
