@@ -14,6 +14,14 @@ class Cell(NamedTuple):
     rows: int
     share: float  # of the label's rows
 
+    @property
+    def shade(self) -> float:
+        return round(self.share**0.5, 2)
+
+    @property
+    def is_faint(self) -> bool:
+        return self.label != self.prediction and self.share < 0.02
+
 
 class ClassFigures(NamedTuple):
     name: str

@@ -62,12 +62,8 @@ class Timeline:
             self._marks, self.width = self._marks[::2], 2 * self.width
 
     def _read(self) -> Counts:
-        tally = self.evaluation.tally()
-        return Counts(
-            tally.rows,
-            sum(map(sum, tally.confusion)),
-            sum(row[label] for label, row in enumerate(tally.confusion)),
-            tally.no_change_hits,
-            tally.majority_hits,
-            *self.evaluation.backend.drift_counts(),
-        )
+        # Not from its tally, whose lists are slow to make when there are many classes.
+        figures = self.evaluation.summary()
+        scored = figures["scored"]
+        hits = (round((figures[key] or 0) * scored) for key in ("accuracy", "no_change", "majority"))
+        return Counts._make([figures["samples"], scored, *hits, figures["drift_warnings"], figures["drifts"]])

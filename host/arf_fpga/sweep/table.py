@@ -48,9 +48,9 @@ class Table:
         self._file.truncate(self._kept_bytes)
         while content:  # a full disk takes only a part, and then raises
             content = content[self._file.write(content) :]
-        os.fsync(self._file.fileno())
         self._kept_bytes, self._lacking = self._file.tell(), b""
         self.rows.append({column: row[column] for column in self._header})
+        os.fsync(self._file.fileno())  # last, since it is where Ctrl-C is likeliest to come
 
     def _require_header(self, found: list[str]) -> None:
         if found[-len(_COLUMNS) :] != list(_COLUMNS):
