@@ -40,7 +40,8 @@ def cluster_workers(address: str) -> Iterator[Workers]:
     except ModuleNotFoundError:
         raise ArfError("--scheduler needs Dask: pip install 'arf-fpga[cluster]'") from None
 
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it would add its own tracebacks to ours
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)  # or a traceback would come before our message
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
