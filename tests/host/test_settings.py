@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -56,3 +57,11 @@ def test_costs_are_those_of_estimate_for_the_users_data(tmp_path):
     assert step["value"] == 8
     assert step["changes"] == pytest.approx({name: after[name] - before[name] for name in step["changes"]})
     assert listed["presets"][1]["estimate"].items() <= output(f"estimate {given} --preset large").items()
+
+
+def test_the_docs_have_the_presets_as_they_are():
+    page = Path(__file__).parents[2] / "docs" / "settings.md"
+    lines = [line for line in page.read_text(encoding="utf-8").splitlines() if line.startswith("| ")]
+    rows = {cells[0]: cells[1:] for cells in (re.findall(r"\w+", line) for line in lines)}
+    for preset in output("settings --json")["presets"]:
+        assert rows[preset["name"]] == [str(preset["settings"][key]).lower() for key in rows["Preset"]]

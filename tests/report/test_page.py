@@ -104,6 +104,20 @@ def test_rows_without_labels():
     assert "No row of this run had a label" in Page()["accuracy"]
 
 
+@pytest.mark.parametrize(
+    "room", ["--spare-classes 1 --spare-categories 1", "--spare-classes 0 --spare-categories 0 --grow"]
+)
+def test_classes_and_categories_that_came_later_have_their_names(room):
+    early = [["red", "stop"], ["green", "go"], ["blue", "go"]]
+    write_table(["light", "action"], early * 20)
+    assert invoke(f"init data.csv --trees 2 {room}").exit_code == 0
+    write_table(["light", "action"], early * 20 + [["amber", "wait"], ["green", "go"], ["blue", "go"]] * 300)
+    figures = run("data.csv --spec forest.toml --compare river --no-recency")
+    page = Page()
+    assert "wait 300" in page["confusion"] and "light = amber" in page["tree"] and "wait (" in page["tree"]
+    assert figures["river_accuracy"] > 0.8
+
+
 def test_after_a_checkpoint_the_charts_go_on_and_the_totals_are_whole():
     run("data.csv --label-delay 3", page="whole.html")
     run("data.csv --label-delay 3 --limit 1000 --save c")

@@ -1,10 +1,8 @@
 """Runs on a pool of processes, each kept on disk under a key of all that it depends on."""
 
 import json
-import os
 from collections.abc import Hashable, Iterable
-from concurrent.futures import ProcessPoolExecutor, as_completed
-from multiprocessing import get_context
+from concurrent.futures import as_completed
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar, get_type_hints
 
@@ -12,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
+from arf_fpga.processes import process_pool
 from arf_hdl.cache import cached_directory
 
 _CURVE_POINTS = 100
@@ -43,17 +42,10 @@ SomeJob = TypeVar("SomeJob", bound=Job)
 
 
 def run_jobs(jobs: Iterable[SomeJob], processes: int) -> dict[SomeJob, Any]:
-    pool = ProcessPoolExecutor(processes, get_context("spawn"), initializer=_use_one_thread)
-    try:
+    with process_pool(processes) as pool:
         futures = {pool.submit(_cached, job, job.key()): job for job in dict.fromkeys(jobs)}
         finished = tqdm(as_completed(futures), total=len(futures), unit=" runs", leave=False, disable=None)
         return {futures[future]: future.result() for future in finished}
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _use_one_thread() -> None:
-    os.environ["NUMBA_NUM_THREADS"] = "1"  # read when numba is imported, which in a fresh process is later
 
 
 def _cached(job: Job, key: list[str]) -> Any:

@@ -14,7 +14,7 @@ from arf_fpga.metrics import ratio
 from arf_fpga.report.page import Run, render_page
 from arf_fpga.report.timeline import Timeline
 from arf_fpga.scheduling import Scheduler
-from arf_hdl.spec import Spec
+from arf_hdl.spec import MAX_CLASSES, Spec
 
 _RIVER_VISITS = 2560  # of trees in one step, which river makes in a fraction of a second
 
@@ -52,7 +52,7 @@ class Report:
 
             self._river_forest = RiverForest(spec)
             forest = cast(Backend, self._river_forest)  # which has no state to read or write
-            self._river = Timeline(Evaluation(spec, forest, scheduler=deepcopy(scheduler)))
+            self._river = Timeline(Evaluation(_with_all_classes(spec), forest, scheduler=deepcopy(scheduler)))
             self._followers.append(self._river)
             self._most_rows = max(_RIVER_VISITS // spec.learner.trees, 1)
         self._latest: Rows | None = None
@@ -97,3 +97,9 @@ class Report:
             self._followed_rows = self._evaluation.rows
             for follower in self._followers:
                 follower.feed(self._latest)
+
+
+def _with_all_classes(spec: Spec) -> Spec:
+    """So that river can be scored on any class that the run may yet add."""
+    spare = MAX_CLASSES - len(spec.label.classes)
+    return spec.with_columns({spec.label.name: {"spare": spare}}) if spec.grow else spec
