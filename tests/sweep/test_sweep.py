@@ -36,6 +36,13 @@ def test_each_row_is_what_run_and_estimate_give(data, options):
     assert (rows[0]["cycles_method"], rows[0]["area_method"]) == ("estimated", "estimated")
 
 
+def test_a_specification_that_grows_gives_what_run_gives():
+    assert invoke("init data.csv --spare-classes 0 --grow").exit_code == 0
+    Path("data.csv").write_text(Path("data.csv").read_text() + "150,1,extreme\n" * 40)
+    (row,) = sweep("--spec forest.toml --grid trees=2")["rows"]
+    assert row["accuracy"] == run("data.csv --spec forest.toml --trees 2", page=None)["accuracy"]
+
+
 def test_the_file_is_opened_once_and_layouts_share_their_runs(calls, monkeypatch):
     opened, original = [], Request.open
     monkeypatch.setattr(

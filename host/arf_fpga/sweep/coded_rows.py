@@ -27,7 +27,7 @@ class CodedRows(NamedTuple):
 def code_rows(request: Request, path: Path) -> CodedRows:
     digest, labelled = sha256(), False
     with request.open(all_rows=True, must_fit=False) as (spec, source), path.open("wb") as file:
-        encoder = Encoder(spec)
+        encoder = Encoder(spec, grow=spec.grow)
         for rows in request.rows(spec, source, encoder=encoder):
             words = np.empty((len(rows.labels), len(spec.features) + 1), _word(spec))
             words[:, :-1], words[:, -1] = rows.codes, rows.labels - UNLABELLED
