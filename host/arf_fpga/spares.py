@@ -6,8 +6,7 @@ from arf_hdl.spec import Categorical, Spec
 
 _USUAL_CLASSES = 2  # few, since every leaf and slot has counters for each
 _USUAL_CATEGORIES = 4
-_ANSWERS = ({"false", "true"}, {"no", "yes"})
-_FLAG = {"0", "1"}
+_TRUTHS, _BITS = {"false", "true"}, {"0", "1"}
 
 
 def with_spares(spec: Spec, classes: int | None = None, categories: int | None = None) -> Spec:
@@ -21,7 +20,7 @@ def with_usual_spares(spec: Spec, complete: Collection[str] = ()) -> Spec:
     wanted = {}
     for name, column in spec.categoricals.items():
         values, is_label = {value.lower() for value in column.declared}, column is spec.label
-        if name not in complete and values not in _ANSWERS and (is_label or values != _FLAG):
+        if name not in complete and values != _TRUTHS and (is_label or values != _BITS):
             wanted[name] = min(_USUAL_CLASSES if is_label else _USUAL_CATEGORIES, column.most - column.count)
     return _with(spec, wanted)
 
