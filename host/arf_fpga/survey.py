@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -84,8 +85,10 @@ class CategorySurvey:
         numbers = {text: to_number(text) for text in self._texts}
         present = [text for text, number in numbers.items() if number == number]
         if None in numbers.values() or not present:
-            self._note_lookalikes()
-            return sorted(self._texts)
+            # An accent may be a character of its own. The first spelling stands for both.
+            words = list({normalize("NFC", text): text for text in reversed(self._texts)}.values())[::-1]
+            self._note_lookalikes(words)
+            return sorted(words)
         self._has_missing |= len(present) < len(numbers)
         spellings: dict[Decimal, str] = {}
         for text in present:
@@ -93,10 +96,10 @@ class CategorySurvey:
                 log.warning("%s: in column %r, %s is read as %s", self._source.name, self._name, text, first)
         return [spellings[number] for number in sorted(spellings)]
 
-    def _note_lookalikes(self) -> None:
+    def _note_lookalikes(self, words: Sequence[str]) -> None:
         """They may well differ, so they stay apart."""
         seen: dict[str, str] = {}
-        for text in self._texts:
+        for text in words:
             if (first := seen.setdefault(plain(text).rstrip("."), text)) != text:
                 log.warning(
                     "%s: in column %r, %a and %a count as different values",

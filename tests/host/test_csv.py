@@ -41,6 +41,8 @@ FORMS = {
     "details above": "Exported,today\nRows,4\n\n" + CLEAN,
     "padded details above": "Exported,today,\n# Rows,4,\n" + CLEAN,
     "groups above": "Inputs,,Output\n" + CLEAN,
+    "no units": CLEAN.replace("ok\n", "ok\n-,,-\n"),
+    "a code fence": f"```csv\n{CLEAN}```\n",
     "a hint for Excel": "sep=;\n" + CLEAN.replace(",", ";"),
     "totals below": CLEAN + "7.5,Total,\n,,\n",
     "a remark below": CLEAN + "Source: our own,,\n",
@@ -100,6 +102,17 @@ def test_marks_between_thousands(read, cells):
         return "x;y\n" + "".join(f"{cell};{row % 2}\n" for row, cell in enumerate(cells.split(" ")))
 
     assert read(table(cells)) == read(table("1234.5 2000 7"))
+
+
+def test_a_row_of_units_is_skipped_but_not_a_row_with_a_stray_word(read):
+    assert read("size,colour,ok\ncm,,\n" + BODY * 3) == read(CLEAN + BODY * 2)
+    with pytest.raises(ArfError, match="line 2: column 'size'"):
+        read("size,colour,ok\nbig,red,no\n" + BODY * 3)
+
+
+def test_an_accent_may_be_a_character_of_its_own(read):
+    text = CLEAN.replace("red", "réd")
+    assert read(text.replace("8,ré", "8,re\u0301")) == read(text)
 
 
 def test_what_is_given_settles_a_doubt(read):

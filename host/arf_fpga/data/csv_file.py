@@ -144,7 +144,7 @@ class CsvFile(Source):
         line = piece.text[len(above + newline) :].partition("\n")[0]
         cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])]
         words = [cell for cell in cells if is_word(cell) and not is_numeral(cell)]
-        is_remark = len(cells) > 2 and not any(cells[1:])
+        is_remark = (len(cells) > 2 and not any(cells[1:])) or cells == ["```"]
         if len(set(words)) != 1 or words[0] in above or not (is_remark or _TOTALS.fullmatch(words[0])):
             return piece
         if not self._has_noted_footer:

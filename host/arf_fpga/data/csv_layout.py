@@ -22,6 +22,7 @@ from arf_hdl.spec import Reading
 _SEPARATORS = "\t;|,"  # the comma loses ties, since it also appears inside numbers and text
 _HEAD_ROWS = 200
 _MOST_TITLES = 40
+_TELLING_ROWS = 10
 
 Row = Sequence[str]
 
@@ -31,6 +32,7 @@ class Layout(NamedTuple):
     title_rows: int  # lines above the table, if any has text
     header: bool
     has_row_names: bool
+    has_units: bool  # in a row below the header
     first_line: int  # of the data
     names: list[str | None]  # None for a column that holds no data
 
@@ -55,6 +57,9 @@ def find_layout(file: TextFile, given: Reading, kept: Reading, known_names: Coll
             "or --title-rows if the table starts lower",
         )
     first_line = line + header * (1 + sum(cell.count("\n") for cell in first))
+    has_units = header and bool(body) and _is_units(body[0], body[1:])
+    if has_units:
+        first_line = head[start + 1].line + 1
     if not header:
         first = [""] * (len(first) - (separator == " " and not first[-1]))
 
@@ -72,7 +77,13 @@ def find_layout(file: TextFile, given: Reading, kept: Reading, known_names: Coll
     while names and names[-1] is None:  # a separator at the end of every row
         names.pop()
     return Layout(
-        separator, line - 1 if start else top - 1, header, bool(skipped), first_line, [None] * skipped + names
+        separator,
+        line - 1 if start else top - 1,
+        header,
+        bool(skipped),
+        has_units,
+        first_line,
+        [None] * skipped + names,
     )
 
 
@@ -164,6 +175,13 @@ def _column(rows: Sequence[Row], index: int) -> list[str]:
 def _is_above_numbers(row: Row, body: Sequence[Row]) -> bool:
     columns = (_column(body, index) for index, cell in enumerate(row) if not _is_number(cell))
     return any(all(map(_is_number, below)) and not _is_wordy(below) for below in columns)
+
+
+def _is_units(row: Row, body: Sequence[Row]) -> bool:
+    if set(row) <= {"", "-"}:
+        return True
+    recurs = any(cell in _column(body, index) for index, cell in enumerate(row) if is_word(cell))
+    return len(body) >= _TELLING_ROWS and _is_wordy(row) and _is_above_numbers(row, body) and not recurs
 
 
 def _could_number_columns(row: Row) -> bool:

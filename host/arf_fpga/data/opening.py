@@ -147,5 +147,7 @@ def _note_guesses(source: Source, given: Reading) -> None:
     layout = source.layout
     if layout.title_rows and given.title_rows is None:
         log.warning("%s: skipped the title above line %d", source.name, layout.title_rows + 1)
+    if layout.has_units:
+        log.warning("%s: skipped the row of units", source.locate(layout.first_line - 1))
     if layout.has_row_names:
         log.warning("%s: the header is one name short; skipped the first column as row names", source.name)
