@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from arf_sim.memory import simulated_key, simulated_verilog
 
+from arf_hdl.counters import Activity
 from arf_hdl.spec import IntegerFeature, configure
 from arf_sim.cocotb_runner import run_bench
 from arf_sim.model import Model
@@ -37,10 +38,12 @@ def test_rows_of_three_beats_hold_the_lanes_back_and_lose_nothing():
     narrow, samples = small_spec(**ROOMY), drifting_stream(4000)
     more = tuple(IntegerFeature(name=f"more{n}", bits=3) for n in range(25))
     spec = narrow.model_copy(update={"features": narrow.features + more})
-    spec = configure(spec, tests=64, lanes=2, delay=31, statistics_banks=1)
+    spec = configure(
+        spec, tests=64, depth=10, level_nodes=64, slots=32, lanes=2, delay=31, statistics_banks=1
+    )
     noise = np.random.default_rng(0).integers(0, 8, (4000, len(more)), np.uint32)
     _, rtl = check(spec, samples._replace(codes=np.hstack([samples.codes, noise])), pieces=2)
-    assert rtl.cycles > 1.5 * 4000 * spec.learner.trees / 2
+    assert rtl.activity()[Activity.SPACING] > 4000  # with ten trees a lane, only the outbox can cause that
 
 
 @pytest.mark.slow

@@ -9,14 +9,14 @@ from arf_fpga.integration.vectors import make_vectors
 from arf_hdl.control_registers import Control, Register
 from arf_hdl.geometry import Geometry
 from arf_hdl.wire import Wire
-from integration.control_bench import start
+from integration.control_bench import start_bus
 from integration.cores import EXTERNAL
 
 
 @cocotb.test(timeout_time=1, timeout_unit="ms")
 async def a_reset_waits_for_the_memory_and_holds_samples_back(dut):
     dut.stats_base0.value, dut.m_axis_tready.value = 0, 1
-    axi = (await start(dut)).axi
+    axi = await start_bus(dut)
     await ClockCycles(dut.aclk, 2)
     ram = AxiRam(AxiBus.from_prefix(dut, "m_axi_stats0"), dut.aclk, size=2**12)
     source = AxiStreamSource(AxiStreamBus.from_prefix(dut, "s_axis"), dut.aclk)

@@ -30,8 +30,8 @@ class Bus(ctypes.Structure):
 
 
 class Processor:
-    def __init__(self, dut):
-        self.axi = AxiLiteMaster(AxiLiteBus.from_prefix(dut, "s_axi"), dut.aclk)
+    def __init__(self, axi):
+        self.axi = axi
         self.axi.write_if.w_channel.set_pause_generator(cycle([0, 0, 1]))
         self._library = ctypes.CDLL(os.environ["LIBRARY"])
         self._responses = set()
@@ -54,13 +54,17 @@ class Processor:
         return returned
 
 
-async def start(dut):
+async def start_bus(dut):
     for signal in ("s_axis_tvalid", "s_axi_awvalid", "s_axi_wvalid", "s_axi_arvalid", "aresetn"):
         getattr(dut, signal).value = 0
     Clock(dut.aclk, 10, "ns").start()
     await ClockCycles(dut.aclk, 2)
     dut.aresetn.value = 1
-    return Processor(dut)
+    return AxiLiteMaster(AxiLiteBus.from_prefix(dut, "s_axi"), dut.aclk)
+
+
+async def start(dut):
+    return Processor(await start_bus(dut))
 
 
 @cocotb.test(timeout_time=1, timeout_unit="ms")

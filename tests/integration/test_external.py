@@ -33,4 +33,6 @@ def test_the_bench_brings_its_own_memory_and_the_datasheet_lists_the_ports(folde
 def test_a_reset_through_the_registers_cuts_no_transaction_short(folder):
     verilog = (folder / "arf_core.v").read_text() + (folder / "arf_axi.v").read_text()
     key = sha256(verilog.encode()).hexdigest()
-    run_bench(key, lambda: verilog, top="arf_axi", simulator="icarus", test_module="integration.banks_bench")
+    run_bench(
+        key, lambda: verilog, top="arf_axi", simulator="icarus", test_module="integration.banks_bench", env={}
+    )
