@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from arf_sim.memory import simulated_key, simulated_verilog
 
 from arf_hdl.counters import Activity
 from arf_hdl.spec import IntegerFeature, configure
 from arf_sim.cocotb_runner import run_bench
+from arf_sim.memory import simulated_key, simulated_verilog
 from arf_sim.model import Model
 from arf_sim.rtl import RtlForest
 from core.scenario import drifting_stream, part, small_spec
