@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, get_args
 
-from pydantic.fields import FieldInfo
+from pydantic import ValidationError
 
 from arf_boards.boards import Board
 from arf_boards.estimate import estimate
@@ -18,6 +18,7 @@ EXAMPLE = Spec(
     features=tuple(NumericFeature(name=f"x{number}") for number in range(8)),
     label=Label(name="y", classes=("0", "1")),
 )
+_FEW = 8
 _BOUNDS = {
     "minimum": "at least",
     "exclusiveMinimum": "above",
@@ -39,7 +40,7 @@ def describe_settings(spec: Spec, board: Board) -> list[dict[str, Any]]:
                     "table": table,
                     "meaning": field.description,
                     "type": schema.get("type"),
-                    "range": _range(schema, field),
+                    "range": _range(model, key, schema),
                     "default": field.default,
                     "value": value,
                     "cost": COSTS[key],
@@ -72,18 +73,28 @@ def estimated(spec: Spec, board: Board) -> dict[str, Any]:
     }
 
 
-def _range(schema: dict[str, Any], field: FieldInfo) -> str:
+def _range(model: Any, key: str, schema: dict[str, Any]) -> str:
     if schema.get("type") == "boolean":
         return "true or false"
-    if "enum" in schema:
-        return " or ".join(map(str, schema["enum"]))
+    if choices := schema.get("enum") or _few_choices(model, key, schema):
+        return f"{', '.join(map(str, choices[:-1]))} or {choices[-1]}"
     kind = "a whole number" if schema.get("type") == "integer" else "a number"
-    if any(rule in field.metadata for rule in get_args(PowerOfTwo)):
+    if any(rule in model.model_fields[key].metadata for rule in get_args(PowerOfTwo)):
         kind = "a power of two"
     if "minimum" in schema and "maximum" in schema:
         return f"{kind} from {schema['minimum']:,} to {schema['maximum']:,}"
     bounds = [f"{word} {schema[bound]:,}" for bound, word in _BOUNDS.items() if bound in schema]
     return f"{kind} {' and '.join(bounds)}".strip()
+
+
+def _few_choices(model: Any, key: str, schema: dict[str, Any]) -> list[int]:
+    """Found by trying each, since a validator may leave gaps."""
+    choices = []
+    if schema.get("type") == "integer" and schema.get("maximum", _FEW) < _FEW:
+        for value in range(schema["minimum"], schema["maximum"] + 1):
+            with suppress(ValidationError):
+                choices.append(getattr(model(**{key: value}), key))
+    return choices
 
 
 def _step(spec: Spec, board: Board, present: dict[str, Any], key: str, value: Any) -> dict[str, Any] | None:

@@ -35,6 +35,7 @@ def test_the_ranges_are_those_that_set_accepts():
     ranges = {setting["key"]: setting["range"] for setting in output("settings --json")["settings"]}
     assert ranges["split_delta"] == "a number above 0 and below 1"
     assert ranges["background"] == "true or false"
+    assert ranges["statistics_banks"] == "0, 1, 2 or 4"
     assert ranges["grace"] == "a power of two from 16 to 256"
     for key, text in ranges.items():
         if match := re.fullmatch(r"a (?:whole number|power of two) from ([\d,]+) to ([\d,]+)", text):
