@@ -20,7 +20,7 @@ COSTS = {
     "tag_bits": "A few flip-flops, and the width of samples and results.",
     "queue": "Memory for as many samples. Too few idle the lanes; a compact core is tens of times slower.",
     "split_width": "Logic in every lane, in proportion. It shortens each try at a split.",
-    "statistics_banks": "An Alveo card's memory port and queues for each. It pays where the statistics are large.",
+    "statistics_banks": "An Alveo card's memory port and queues for each. It pays for large statistics.",
 }
 
 PRESET_MEANINGS = {
