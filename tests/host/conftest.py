@@ -46,6 +46,11 @@ def moa_jar():
     return Path(os.environ["MOA_JAR"]).absolute()
 
 
+@pytest.fixture(params=["csv module", "duckdb"])
+def each_parser(request, monkeypatch):
+    monkeypatch.setattr("arf_fpga.data.csv_file.QUICK_FROM", 10**9 if request.param == "csv module" else 1)
+
+
 @pytest.fixture
 def small_blocks(monkeypatch):
     monkeypatch.setattr("arf_fpga.data.source.Source.block_rows", 100)

@@ -13,10 +13,7 @@ from arf_hdl.spec import Reading
 BODY = "1.5,red,yes\n-2,blue,no\n,green,yes\n8,red,no\n"
 CLEAN = "size,colour,ok\n" + BODY
 
-
-@pytest.fixture(autouse=True, params=["csv module", "duckdb"])
-def parser(request, monkeypatch):
-    monkeypatch.setattr("arf_fpga.data.csv_file.QUICK_FROM", 10**9 if request.param == "csv module" else 1)
+pytestmark = pytest.mark.usefixtures("each_parser")
 
 
 def test_a_clean_file(read):
@@ -113,6 +110,12 @@ def test_a_row_of_units_is_skipped_but_not_a_row_with_a_stray_word(read):
 def test_an_accent_may_be_a_character_of_its_own(read):
     text = CLEAN.replace("red", "réd")
     assert read(text.replace("8,ré", "8,re\u0301")) == read(text)
+
+
+def test_marks_are_missing_among_numbers_and_values_among_words(read):
+    spec, codes, labels = read("x,area,y\n1.5,EU,a\nNA,NA,None\n-,,-\n4,null,\n")
+    assert (spec.features[1].values, spec.label.classes) == (("EU", "NA", "null"), ("-", "None", "a"))
+    assert (codes[1:3], labels) == ([[0x8001, 2], [0x8001, 0]], [2, 1, 0, -1])
 
 
 def test_what_is_given_settles_a_doubt(read):

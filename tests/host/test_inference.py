@@ -5,6 +5,8 @@ import pytest
 from arf_fpga import ArfError, infer_spec
 from arf_hdl.spec import BinaryFeature, NominalFeature, NumericFeature
 
+pytestmark = pytest.mark.usefixtures("each_parser")
+
 
 def table(cells, labels="ab"):
     return "x,y\n" + "".join(f"{cell},{labels[row % len(labels)]}\n" for row, cell in enumerate(cells))

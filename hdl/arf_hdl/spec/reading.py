@@ -17,10 +17,16 @@ def _text_encoding(name: str) -> str:
     return codecs.lookup(name).name
 
 
+def _separator(text: str) -> str:
+    if len(text) != 1 or text in '"\r\n0123456789':
+        raise ValueError(f"must be one character, and no digit or quote, not {text!r}")
+    return text
+
+
 class Reading(Table):
     """How the data file was saved. Each file is still examined: these settle only what it leaves in doubt."""
 
-    separator: str | None = Field(None, pattern=r'^[^"\r\n0-9]$')
+    separator: Annotated[str, AfterValidator(_separator)] | None = None
     decimal: Literal[".", ","] | None = None
     encoding: Annotated[str, AfterValidator(_text_encoding)] | None = None
     header: bool | None = None

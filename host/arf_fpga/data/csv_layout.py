@@ -20,7 +20,7 @@ from arf_hdl.errors import ArfError
 from arf_hdl.spec import Reading
 
 _SEPARATORS = "\t;|,"  # the comma loses ties, since it also appears inside numbers and text
-_HEAD_ROWS = 200
+_HEAD_ROWS, _HEAD_CELLS = 200, 100_000
 _MOST_TITLES = 40
 _TELLING_ROWS = 10
 
@@ -92,6 +92,8 @@ def _head(file: TextFile, separator: str, top: int) -> list[Record]:
     try:
         for line, cells in islice(records(file, separator, top), _HEAD_ROWS):
             head.append(Record(line, [cell.strip() for cell in cells]))
+            if len(head) > _TELLING_ROWS + 1 and len(head) * len(cells) > _HEAD_CELLS:
+                break
     except ArfError:
         if len(head) < 2:  # or else it is met again in its turn
             raise
@@ -105,7 +107,8 @@ def _separator(file: TextFile, top: int, kept: str | None) -> str:
     lines: list[str] = []
     with suppress(ArfError):
         for piece in pieces_from(file, top):
-            if len(lines := lines + piece.text.split("\n")) > _HEAD_ROWS:
+            lines += piece.text.split("\n")[:-1]
+            if len(lines) > _HEAD_ROWS or (len(lines) > _TELLING_ROWS and sum(map(len, lines)) > _HEAD_CELLS):
                 break
     lines = [line for line in lines[:_HEAD_ROWS] if line.strip()]
 

@@ -17,7 +17,7 @@ from arf_fpga.data.csv_layout import Layout
 from arf_fpga.data.database import connect
 
 _READ = """SELECT {} FROM read_csv($path, columns = $columns, delim = $separator, nullstr = $missing,
-    decimal_separator = $decimal, max_line_size = $longest, {}
+    decimal_separator = $decimal, max_line_size = $longest,
     auto_detect = false, header = false, quote = '"', escape = '"')"""
 _MISSING = sorted({spell(mark) for mark in MISSING_MARKS for spell in (str.lower, str.upper, str.title)})
 _JOINED_DIGITS = re.compile(r"_(?<=\d_)\d")  # duckdb reads 1_2 as twelve
@@ -51,26 +51,38 @@ class QuickParser:
         # The user's names stay out of the SQL.
         names = {f"c{index}": name for index, name in enumerate(self._layout.names)}
         wanted = {alias: name for alias, name in names.items() if name and name not in skipped}
-        spelt = [alias for alias, name in names.items() if alias not in wanted or name in texts]
-        parameters: dict[str, Any] = {
-            "path": str(self._scratch),
-            "columns": {alias: "VARCHAR" if alias in spelt else "DOUBLE" for alias in names},
-            "separator": self._layout.separator,
-            "decimal": decimal,
-            "missing": _MISSING,
-            "longest": csv.field_size_limit(),
-        }
-        query = _READ.format(", ".join(wanted), f"force_not_null = {spelt}," if spelt else "")
+        numeric = {alias for alias, name in wanted.items() if name not in texts}
         try:
-            arrays = self._database.execute(query, parameters).fetchnumpy()
+            arrays = self._select(wanted, numeric, decimal, _MISSING)
+            # Among words, a mark such as NA is a value, so those columns are read again with their spelling.
+            if marked := [
+                alias for alias in wanted if alias not in numeric and np.ma.is_masked(arrays[alias])
+            ]:
+                arrays |= self._select(marked, (), decimal, [""])
         except duckdb.Error:
             return None
         if len(next(iter(arrays.values()))) != text.count("\n"):
             return None
         return {
-            name: distinct(arrays[alias].tolist()) if alias in spelt else np.ma.filled(arrays[alias], np.nan)
+            name: np.ma.filled(arrays[alias], np.nan)
+            if alias in numeric
+            else distinct(np.ma.filled(arrays[alias], "").tolist())
             for alias, name in wanted.items()
         }
+
+    def _select(
+        self, wanted: Collection[str], numeric: Collection[str], decimal: str, missing: list[str]
+    ) -> dict[str, Any]:
+        columns = {f"c{index}": "VARCHAR" for index in range(len(self._layout.names))}
+        parameters = {
+            "path": str(self._scratch),
+            "columns": columns | dict.fromkeys(numeric, "DOUBLE"),
+            "separator": self._layout.separator,
+            "decimal": decimal,
+            "missing": missing,
+            "longest": csv.field_size_limit(),
+        }
+        return self._database.execute(_READ.format(", ".join(wanted)), parameters).fetchnumpy()
 
     def _is_regular(self, text: str) -> bool:
         return not (

@@ -56,6 +56,8 @@ def open_source(
         return
     if binary:
         raise ArfError(f"--binary is for the built-in streams; leave it out for {data}")
+    if data == "-" and sys.stdin is None:
+        raise ArfError("standard input is closed; pipe the rows in, or name a file")
     with ExitStack() as stack:
         folder, path = Path(stack.enter_context(TemporaryDirectory())), Path(data)
         opener = _Opener("standard input" if data == "-" else data, folder, given, saved)
