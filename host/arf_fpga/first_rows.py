@@ -16,12 +16,13 @@ from arf_fpga.data.cells import clean, to_number
 from arf_fpga.data.memory import MemoryTable, as_column
 from arf_fpga.single_row import PLAIN_NUMBERS
 from arf_fpga.tables import Columns
-from arf_hdl.spec import Categorical, Feature, Hardware, Learner, NumericFeature, Spec
+from arf_hdl.spec import Categorical, Feature, Hardware, Learner, NumericFeature, Spec, ordered_float
 
 T = TypeVar("T")
 
 SETTLING_ROWS = 1000
 _MILESTONES = (1, 10, 100, SETTLING_ROWS)
+_SMALL_COUNTS = np.arange(1, 2**ordered_float.MANTISSA_BITS)  # each has a code of its own
 
 _is_quiet = ContextVar("is_quiet", default=False)
 for _module in (encoding, inference, survey, vocabulary):
@@ -79,8 +80,8 @@ def rows_of(columns: Columns, labels: NDArray[Any]) -> list[FirstRow]:
 
 def spec_of(columns: Columns, labels: NDArray[Any], learner: Learner, hardware: Hardware) -> Spec:
     """It may grow, since more classes and categories may come than these rows have."""
-    label = "label"
-    while label in dict(columns):
+    label, cells = "label", dict(columns)
+    while label in cells:
         label += "_"
     table = MemoryTable([*columns, (label, labels)])
     spec = inference.infer_from_source(
@@ -88,9 +89,19 @@ def spec_of(columns: Columns, labels: NDArray[Any], learner: Learner, hardware: 
     )
     # Only where all features are flags does that pay, with more of them for each leaf to compare.
     are_flags = all(isinstance(f, Categorical) and f.bits == 1 for f in spec.features)
-    return spec.with_fields(
-        features=spec.features if are_flags else (*map(_as_number, spec.features),), grow=True
-    )
+    if not are_flags:
+        features = map(_as_number, spec.features)
+        spec = spec.with_fields(features=tuple(_as_count(f, cells[f.name]) for f in features))
+    return spec.with_fields(grow=True)
+
+
+def _as_count(feature: Feature, cells: NDArray[Any]) -> Feature:
+    """river leaves zeros out of its rows. Missing is coded beside the center, so that is put at zero."""
+    if not isinstance(feature, NumericFeature) or cells.dtype.kind != "f":
+        return feature
+    present = cells[~np.isnan(cells)]
+    is_sparse = 0 < 2 * len(present) < len(cells) and np.isin(present, _SMALL_COUNTS).all()
+    return NumericFeature(name=feature.name) if is_sparse else feature
 
 
 def _as_number(feature: Feature) -> Feature:

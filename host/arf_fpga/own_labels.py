@@ -35,7 +35,7 @@ class OwnLabels:
     def array(self) -> NDArray[Any]:
         """Of objects, unless all are words, all numbers or all booleans."""
         kinds = {np.asarray(value).dtype.kind for value in self.values}
-        return np.array(self.values, None if len(kinds) == 1 else object)
+        return np.array(self.values or [None], None if len(kinds) == 1 else object)  # no class yet: None
 
     def sorted_order(self) -> list[int]:
         """The classes by their labels, as scikit-learn orders them. Words follow numbers."""

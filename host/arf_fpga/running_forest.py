@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, suppress
 from copy import deepcopy
+from threading import Lock
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -45,10 +46,8 @@ class RunningForest:
         self.labels = OwnLabels(spec.label.names)
         self.recency = scheduler.recency
         self._scheduler, self._followed = scheduler, spec
-        self._encoder = Encoder(spec, grow=spec.grow and backend == "model")
-        self.names = self._encoder.names
-        self._row = RowCoder(spec, self._encoder, self.names_by_position, self._follow)
-        self._step = single_step(self.backend, self._row.codes)
+        self._lock = Lock()  # threads that predict would otherwise share the row's buffers
+        self._start_coding(spec)
         self._evaluation = self._evaluate(History(_INPUT_NAME))
         self._predictions_since_label = 0
         self._loss: str | None = None
@@ -80,10 +79,11 @@ class RunningForest:
 
     def scores_of_row(self, x: Any) -> list[int]:
         """Spare classes come last, and score nothing."""
-        self._row.code(x)
-        current = self._predictions_since_label <= MOST_OUTSTANDING_LABELS
-        scores = self._unless_lost(self._step, 0, _PREDICT | self.recency if current else _PREDICT)
-        self._predictions_since_label += 1
+        with self._lock:
+            self._row.code(x)
+            current = self._predictions_since_label <= MOST_OUTSTANDING_LABELS
+            scores = self._unless_lost(self._step, 0, _PREDICT | self.recency if current else _PREDICT)
+            self._predictions_since_label += 1
         return scores
 
     def readable(self, row: dict[str, Any]) -> dict[str, Any]:
@@ -97,14 +97,15 @@ class RunningForest:
 
     def learn_row(self, x: Any, y: Any) -> bool:
         """False if the label is missing."""
-        self._row.code(x)
-        try:
-            index = self.labels.indexes[y]
-        except (KeyError, TypeError):
-            if (index := self.adopt_label(y)) == UNLABELLED:
-                return False
-        self._unless_lost(self._step, index, _LEARN | self.recency)
-        self._predictions_since_label = 0
+        with self._lock:
+            self._row.code(x)
+            try:
+                index = self.labels.indexes[y]
+            except (KeyError, TypeError):
+                if (index := self.adopt_label(y)) == UNLABELLED:
+                    return False
+            self._unless_lost(self._step, index, _LEARN | self.recency)
+            self._predictions_since_label = 0
         return True
 
     def test_then_train(self, columns: Columns, labels: NDArray[Any]) -> NDArray[Any]:
@@ -115,7 +116,7 @@ class RunningForest:
 
     def scores_of_table(self, columns: Columns) -> NDArray[np.uint32]:
         """As [row, class]. Without recency, since a leaf's last label says nothing of rows in any order."""
-        with self._encoder.without_adopting():
+        with self._lock, self._encoder.without_adopting():
             blocks = self._code(columns, np.full(len(columns[0][1]), None))
         scores = [self._process(Rows(codes, np.zeros(len(codes), np.int16)), _PREDICT) for codes, _ in blocks]
         return np.concatenate(scores)[:, : len(self.labels.values)]
@@ -152,12 +153,22 @@ class RunningForest:
                 return layout
         raise WrongWidth(width, len(self.names))
 
+    def _start_coding(self, spec: Spec) -> None:
+        self._encoder = Encoder(spec, grow=spec.grow and self._backend_name == "model")
+        self.names = self._encoder.names
+        self._row = RowCoder(spec, self._encoder, self.names_by_position, self._follow)
+        self._step = single_step(self.backend, self._row.codes)
+
     def _code(self, columns: Columns, labels: NDArray[Any]) -> list[Rows]:
         """All rows at once, so that a bad one is refused before any is learnt."""
         label = self._followed.label.name
         table = MemoryTable([*(column for column in columns if column[0] != label), (label, labels)])
-        table.skip({*table.columns} - {*self.names, label})
-        blocks = list(self._encoder.read(table))
+        before = self._follow()
+        try:
+            blocks = list(self._encoder.read(table))
+        except ArfError:
+            self._start_coding(before)  # gives back the spare codes that these rows took
+            raise
         self._follow()
         is_plain = labels.dtype.kind in "biuf"
         self.adopt_labels(np.unique(labels).tolist() if is_plain else cleaned(labels.tolist()).values)

@@ -59,6 +59,10 @@ def table_of(
         raise ArfError(f"X has 0 feature(s) (shape={shape or (0, 0)}) while a minimum of 1 is required.")
     if not len(columns[0][1]):
         raise ArfError("X has no rows")
+    names = [name for name, _ in columns]
+    is_by_position = len(names) == len(features) and default_names(len(names)) in (names, features)
+    if is_by_position and not {*names} & {*features}:  # as in scikit-learn, where only one side has names
+        columns = list(zip(names_by_position(len(names)), (cells for _, cells in columns), strict=True))
     for name, cells in columns:
         if cells.dtype.kind in "cO" and (not features or name in features):
             _require_cells(name, cells)

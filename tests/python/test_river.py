@@ -3,6 +3,7 @@
 import pickle
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -176,3 +177,16 @@ print(Forest().fit([[0.5], [1.5], [2.5]], ["a", "b", "b"]).predict([[0.5], [2.5]
         [sys.executable, "-c", program], capture_output=True, text=True, check=True
     ).stdout
     assert "learnt nothing yet" in output and "['a' 'b']" in output
+
+
+def test_threads_may_predict_at_once():
+    forest, rows = Forest(SPEC, recency=False), [x for x, _ in PHISHING]
+    answers(forest, PHISHING)
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(forest.predict_proba_one, rows)) == list(map(forest.predict_proba_one, rows))
+
+
+def test_rows_that_leave_out_their_zeros_are_learnt():
+    kinds = np.random.default_rng(0).integers(20, size=5000).tolist()
+    pipeline = preprocessing.OneHotEncoder(drop_zeros=True) | Forest()
+    assert accuracy(pipeline, [({"kind": f"k{kind}"}, kind % 2) for kind in kinds], 1000) > 0.98

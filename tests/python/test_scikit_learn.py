@@ -145,3 +145,16 @@ def test_unlabelled_rows_are_neither_learnt_nor_scored():
 def test_mistakes_are_named(call, message):
     with pytest.raises(ArfError, match=message):
         call()
+
+
+def test_a_refused_batch_takes_no_spare_code():
+    forest = Forest(infer_spec(X[:100], Y[:100], spare_classes=1))
+    with pytest.raises(ArfError, match="row 2, column 'species'"):
+        forest.partial_fit(X[:3], ["setosa", "typo", "virginica"])
+    assert forest.partial_fit(X, Y).classes_.tolist() == sorted(set(Y))
+
+
+def test_columns_go_by_position_if_only_one_side_has_names():
+    expected = Forest().fit(X, Y).predict_proba(X)
+    assert (Forest().fit(X.to_numpy(), Y).predict_proba(X) == expected).all()
+    assert (Forest().fit(X, Y).predict_proba(pd.DataFrame(X.to_numpy())) == expected).all()

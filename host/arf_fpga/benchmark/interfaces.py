@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from river import evaluate, metrics
+from river.datasets import Phishing
 from river.forest import ARFClassifier
 from sklearn import datasets
 from sklearn.ensemble import RandomForestClassifier
@@ -46,7 +47,7 @@ def stream_lines(name: str, X: pd.DataFrame, y: pd.Series) -> Iterator[list[str]
         )
         times = [f"{seconds / len(rows) * 1e6:,.0f}" for seconds in (plain, ours, theirs)]
         scores = [f"{score.get():.1%}" for score in (our_score, their_score)]
-        yield [name, str(X.shape[1]), str(trees), *times, f"{theirs / ours:.1f}", *scores]
+        yield [name, f"{len(y):,} x {X.shape[1]}", str(trees), *times, f"{theirs / ours:.1f}", *scores]
 
 
 def table_lines(name: str, X: pd.DataFrame, y: pd.Series) -> Iterator[list[str]]:
@@ -80,6 +81,8 @@ def main(paths: list[str]) -> None:
     wide, labels = datasets.make_classification(_STREAM_ROWS, 500, n_informative=10, random_state=0)
     streams = {name: _read(path, _STREAM_ROWS) for name, path in files.items()}
     streams["make_classification"] = pd.DataFrame(wide).add_prefix("x"), pd.Series(labels)
+    sites, answers = zip(*Phishing(), strict=True)
+    streams["river's Phishing"] = pd.DataFrame(sites), pd.Series(answers)
     tables = {
         name: getattr(datasets, f"load_{name}")(return_X_y=True, as_frame=True)
         for name in ("iris", "breast_cancer", "digits")
