@@ -21,7 +21,7 @@ from arf_hdl.spec import Categorical, Feature, Hardware, Learner, NumericFeature
 T = TypeVar("T")
 
 SETTLING_ROWS = 1000
-_MILESTONES = (1, 10, 100, SETTLING_ROWS)
+_MILESTONES = (1, 30, SETTLING_ROWS)
 _SMALL_COUNTS = np.arange(1, 2**ordered_float.MANTISSA_BITS)  # each has a code of its own
 
 _is_quiet = ContextVar("is_quiet", default=False)

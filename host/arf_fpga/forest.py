@@ -87,6 +87,8 @@ class Forest(Lifecycle):
         return scores, running.labels.values
 
     def _named(self, x: Any) -> dict[str, Any]:
+        if type(x) is dict and {str}.issuperset(map(type, x)):  # the usual row, in half the time
+            return x.copy()
         return cells_of(x, self._running.names_by_position if self._running else default_names)
 
     # scikit-learn

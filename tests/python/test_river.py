@@ -69,7 +69,7 @@ def test_rivers_other_methods_work():
 
 def test_no_label_is_seen_before_its_prediction():
     rows = numbers(1200)
-    for changed in (0, 9, 99, SETTLING_ROWS - 1):
+    for changed in (0, 29, 99, SETTLING_ROWS - 1):
         other = [*rows[:changed], (rows[changed][0], "new")]
         assert answers(Forest(trees=3), other) == answers(Forest(trees=3), rows[: changed + 1])
 
@@ -119,7 +119,7 @@ def test_a_feature_counts_if_it_comes_early_and_is_named_once_if_late(caplog):
     assert caplog.text.count("'late'") == 1
 
 
-@pytest.mark.parametrize("start", [9, 50, 1100])
+@pytest.mark.parametrize("start", [29, 50, 1100])
 @pytest.mark.parametrize(("cell", "message"), [("big", "'big' is not a"), ([1], "a single value")])
 def test_a_refused_row_leaves_no_trace(start, cell, message):
     rows, forest, clean = numbers(1200), Forest(trees=3), Forest(trees=3)
