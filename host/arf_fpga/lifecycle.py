@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from threading import Lock
 from typing import Any, Self
 
 import numpy as np
@@ -19,6 +20,8 @@ from arf_fpga.spares import with_spares, with_usual_spares
 from arf_fpga.tables import Columns
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import Spec, configure
+
+_STARTING = Lock()  # a server's threads may all be the first to use a forest that it has unpickled
 
 
 class NoForestYet(ArfError, AttributeError):
@@ -80,7 +83,7 @@ class Lifecycle(Estimator):
         )
         schedule = scheduler.record().model_dump(include={"label_delay", "recency"})
         forest = cls(backend=backend, passes=passes, **schedule, **link).set_params(spec=spec)
-        forest._open(spec, backend, scheduler).restore(checkpoint)
+        forest._run(forest._new(spec, backend, scheduler)).restore(checkpoint)
         forest._has_learnt = True
         return forest
 
@@ -111,19 +114,22 @@ class Lifecycle(Estimator):
 
     def _current(self) -> RunningForest | None:
         """None while there is no specification."""
-        if self._running:
+        with _STARTING:
+            if self._running:
+                return self._running
+            if self._unpickled:
+                checkpoint, labels, backend = self._unpickled
+                running = self._new(checkpoint.spec, backend, Scheduler.resumed(checkpoint))
+                running.restore(checkpoint, labels)
+                self._run(running)
+            elif self._given_spec is not None:
+                self._run(self._new(self._configured_spec(), self._backend_name))
+            elif self._first_rows is None:
+                self._first_rows = FirstRows()
             return self._running
-        if self._unpickled:
-            checkpoint, labels, backend = self._unpickled
-            self._open(checkpoint.spec, backend, Scheduler.resumed(checkpoint)).restore(checkpoint, labels)
-        elif self._given_spec is not None:
-            self._open(self._configured_spec(), self._backend_name)
-        elif self._first_rows is None:
-            self._first_rows = FirstRows()
-        return self._running
 
     def _started(self) -> RunningForest:
-        if running := self._current():
+        if running := self._running or self._current():
             return running
         raise NoForestYet("this forest has no specification yet; let it learn something, or give it one")
 
@@ -156,9 +162,6 @@ class Lifecycle(Estimator):
         stands_in = backend == "model" != self._backend_name
         link = {} if stands_in else {name: getattr(self, name) for name in LINK_OPTIONS}
         return RunningForest(spec, backend, scheduler, **link)
-
-    def _open(self, spec: Spec, backend: str, scheduler: Scheduler | None = None) -> RunningForest:
-        return self._run(self._new(spec, backend, scheduler))
 
     def _run(self, running: RunningForest) -> RunningForest:
         running.is_by_name_only = self._is_by_name_only
