@@ -70,7 +70,7 @@ class Sweep:
                     self._collect_finished(workers)
                 while self._waiting:
                     self._collect(self._finished.get(), workers)
-            except KeyboardInterrupt:
+            except BaseException:  # what has finished meanwhile is kept
                 self._collect_finished(workers, despite_errors=True)
                 raise
 
