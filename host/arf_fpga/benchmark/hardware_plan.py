@@ -34,6 +34,7 @@ class HardwarePlan:
             "`large`": ("large", {}),
             "`fast`": ("fast", {}),
             f"`large`, {_FEW_LANES} lanes": ("large", {"lanes": _FEW_LANES}),
+            "`large`, 1 lane, 4 banks": ("large", {"lanes": 1, "statistics_banks": 4}),
         }
         jobs = {("`default`", name): self._simulation(name, "default") for name in self._present("elec")}
         for title, (preset, settings) in cores.items():
