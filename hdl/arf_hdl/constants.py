@@ -55,6 +55,11 @@ DUEL_AFTER_WARNING = 9
 LOG_BITS = 5  # fraction bits of a logarithm
 SLACK_BITS = 3  # fraction bits of the bound's linear term
 
+# Tree reuse
+THIRD_SIDE_KEY = 1 << 16  # beyond the numbers that key the generators of the other two sides
+AGREEMENT_BITS = 8  # of the counts behind a tree's kappa, which halve every block
+AGREEMENT_STEP = 2**AGREEMENT_BITS // (2 * BLOCK)  # what a sample adds
+
 
 class Action(IntEnum):
     """What a drift detector asks of forest management."""

@@ -20,7 +20,7 @@ class Geometry:
     """The sizes that the golden model and the gateware both take from a specification.
 
     A *member* of the forest is a voting tree, its background tree if there are any, and their drift
-    detector. The two *trees* of member `n` are numbered `2n` and `2n + 1`, and swap roles on a drift.
+    detector. With reuse it also has a candidate. Its *trees* are numbered from `sides * n`, and swap roles.
     The trees' *features* are the inputs, and then the majority label of each *summarised* input.
     They are dealt into *groups*, and a leaf draws one candidate from each.
     """
@@ -32,7 +32,8 @@ class Geometry:
         self.delay = learner.delay
 
         self.members = learner.trees
-        self.sides = 2 if learner.background else 1
+        self.reuse = learner.reuse
+        self.sides = 1 + learner.background + learner.reuse
 
         self.depth = learner.depth
         self.level_nodes = [

@@ -11,6 +11,10 @@ def specification_hash(spec: Spec) -> bytes:
     left_out: dict[str, Any] = {
         "features": dict(enumerate(map(_unhashed, spec.features))),
         "label": _unhashed(spec.label),
+        "learner": {
+            name for name, _ in spec.learner if name.startswith("reuse_")
+        }  # which only the host reads
+        | (set() if spec.learner.reuse else {"reuse"}),
     }
     meaning = spec.model_dump_json(include={"features", "label", "learner"}, exclude=left_out)
     return sha256(meaning.encode()).digest()[:8]

@@ -27,6 +27,9 @@ class Samples(NamedTuple):
         """Which samples give a result."""
         return self.modes & Mode.PREDICT.value != 0
 
+    def part(self, start: int, stop: int | None = None) -> "Samples":
+        return Samples(self.codes[start:stop], self.labels[start:stop], self.modes[start:stop])
+
     def check(self, features: int) -> None:
         shapes = [array.shape for array in self]
         count = len(self.modes)

@@ -11,13 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import constants as c
-from .bitfields import unpack_fields
+from .bitfields import pack_fields, unpack_fields
 from .counters import COUNTER_BITS, Activity
 from .errors import ArfError
 from .geometry import Geometry, index_bits
 
 WORD_BITS = 32
 MAX_STATE_BYTES = 2**30
+
+Fields = dict[str, NDArray[np.int64]]  # of some rows of a region, each as `[row, element]`
+RowNumbers = NDArray[np.int64]  # counted through all members, as in an image
 
 
 @dataclass(frozen=True)
@@ -95,20 +98,22 @@ class StateLayout:
     def number(self, name: str) -> int:
         return list(self.addressable).index(name)
 
-    def addresses(self, name: str) -> NDArray[np.int64]:
-        """The word, row, member and region of each word of a region, in image order."""
+    def addresses(self, name: str, rows: RowNumbers | None = None) -> NDArray[np.int64]:
+        """The word, row, member and region of each word of some rows, or of all in image order."""
         region = self[name]
-        member, row, word = np.indices((region.members, region.rows, region.words)).reshape(3, -1)
-        return np.column_stack([word, row, member, np.full(region.size, self.number(name))])
+        rows = np.arange(region.members * region.rows) if rows is None else rows
+        member, row = np.divmod(rows.repeat(region.words), region.rows)
+        word = np.tile(np.arange(region.words), len(rows))
+        return np.column_stack([word, row, member, np.full(len(word), self.number(name))])
 
     def split(self, image: NDArray[np.uint32]) -> dict[str, NDArray[np.uint32]]:
         ends = np.cumsum([region.size for region in self.regions.values()])
         return dict(zip(self.regions, np.split(image, ends[:-1]), strict=True))
 
-    def decode(self, name: str, words: NDArray[np.uint32]) -> dict[str, NDArray[np.int64]]:
-        """A region's fields from its words, each as `[row, element]`."""
+    def decode(self, name: str, words: NDArray[np.uint32]) -> Fields:
+        """The fields of whole rows, from their words."""
         region = self[name]
-        rows = words.reshape(region.members * region.rows, region.words)
+        rows = words.reshape(-1 if region.words else region.members * region.rows, region.words)
         columns = unpack_fields(rows.view(np.uint8), region.widths).astype(np.int64)
         fields = {}
         for field in region.fields:
@@ -119,6 +124,15 @@ class StateLayout:
             fields[field.name] = values
         return fields
 
+    def encode(self, name: str, fields: Fields, rows: int | None = None) -> NDArray[np.uint32]:
+        """The words of whole rows. Fields, and a vector's last elements, are zero if they are left out."""
+        region, columns = self[name], list[NDArray[np.int64]]()
+        zeros = np.zeros(len(next(iter(fields.values()))) if rows is None else rows, np.int64)
+        for field in region.fields:
+            given = list(fields[field.name].T) if field.name in fields else []
+            columns += given + [zeros] * (len(field.ranges) - len(given))
+        return pack_fields(columns, region.widths, 4 * region.words).ravel().view(np.uint32)
+
     def check(self, image: NDArray[np.uint32]) -> None:
         """Refuses an image of another size, or with a field out of its range."""
         if image.shape != (self.size,) or image.dtype != np.uint32:
@@ -126,10 +140,13 @@ class StateLayout:
                 f"this forest's state is {self.size} uint32 words, not {image.size} of {image.dtype}"
             )
         for name, words in self.split(image).items():
-            fields = self.decode(name, words)
-            for field in self[name].fields:
-                if (fields[field.name] >= [values.stop for values in field.ranges]).any():
-                    raise ArfError(f"the state is damaged: {name}.{field.name} is out of range")
+            self.check_rows(name, words)
+
+    def check_rows(self, name: str, words: NDArray[np.uint32]) -> None:
+        fields = self.decode(name, words)
+        for field in self[name].fields:
+            if (fields[field.name] >= [values.stop for values in field.ranges]).any():
+                raise ArfError(f"the state is damaged: {name}.{field.name} is out of range")
 
     def first_difference(self, image: NDArray[np.uint32], expected: NDArray[np.uint32]) -> str | None:
         for (name, words), wanted in zip(
@@ -156,6 +173,12 @@ def _regions(g: Geometry) -> list[Region]:
     majority = (Field("leader", label), Field("lead", range(c.MAX_MAJORITY + 1)))
     trees, slots = g.sides, g.sides * g.slots
 
+    # The background tree follows the voting tree's side, and then the candidate; or the reverse, if `turned`.
+    third_side = {"turned": flag, "candidate": flag} if g.reuse else {}
+    count = range(2**c.AGREEMENT_BITS)
+    margins = (count,) * g.classes
+    agreement = region("agreement", trees, hits=count, answers=margins, labels=margins)
+
     def level(number: int) -> Region:
         inner = number < g.depth
         return region(
@@ -175,7 +198,7 @@ def _regions(g: Geometry) -> list[Region]:
             for n, summarised in enumerate(g.summarised)
         ),
         # Forest management
-        region("roles", 1, side=range(g.sides), background=range(g.sides)),
+        region("roles", 1, side=range(g.sides), background=range(min(g.sides, 2)), **third_side),
         region("verdicts", 1, action=range(len(c.Action)), forget=flag),
         region(
             "schedule",
@@ -210,6 +233,7 @@ def _regions(g: Geometry) -> list[Region]:
         region(
             "standing", trees, trust=range(-c.RECENCY_LIMIT, c.RECENCY_LIMIT), skill=range(2**c.SKILL_BITS)
         ),
+        *([agreement] if g.reuse else []),
         # Training engine
         region("generators", trees, word=range(2**32)),
         region("growth", trees, splits=leaf, pairs=tuple(range(n // 2 + 1) for n in g.level_nodes[1:])),
@@ -266,6 +290,6 @@ def _regions(g: Geometry) -> list[Region]:
             warned=flag,
             confirmed=flag,
             calm=range(c.CALM_BLOCKS),
-            duel=range(-c.DUEL_LIMIT, c.DUEL_LIMIT) if g.sides == 2 else range(1),
+            duel=range(-c.DUEL_LIMIT, c.DUEL_LIMIT) if g.sides > 1 else range(1),
         ),
     ]

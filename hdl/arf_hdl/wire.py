@@ -1,5 +1,7 @@
 """The bits of the core's four streams, and NumPy packing for them."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,10 +9,18 @@ from .bitfields import pack_fields, unpack_fields
 from .constants import FULL_VOTE
 from .geometry import Geometry, index_bits
 from .samples import Mode, Results, Samples
-from .state_layout import WORD_BITS, StateLayout
+from .state_layout import WORD_BITS, RowNumbers, StateLayout
 
 Widths = dict[str, int | list[int]]  # fields from bit 0 up; a list is a vector
 Beats = NDArray[np.uint8]  # [beat, byte], little-endian
+
+
+class Access(NamedTuple):
+    """Reads some rows of a region, or all of them, or else writes `words` to them."""
+
+    region: str
+    words: NDArray[np.uint32] | None = None
+    rows: RowNumbers | None = None
 
 
 def flat(widths: Widths) -> list[int]:
@@ -55,9 +65,11 @@ class Wire:
         fields = unpack_fields(beats, flat(self.result))
         return Results(fields[:, 0].astype(np.uint8), fields[:, 2:].astype(np.uint32)), fields[:, 1]
 
-    def pack_state_requests(self, region: str, words: NDArray[np.uint32] | None = None) -> Beats:
-        """Requests that read a whole region, or write `words` to it."""
-        addresses = self.state.addresses(region)
+    def pack_state_requests(
+        self, region: str, words: NDArray[np.uint32] | None = None, rows: RowNumbers | None = None
+    ) -> Beats:
+        """The requests of an `Access`."""
+        addresses = self.state.addresses(region, rows)
         write = np.full(len(addresses), words is not None)
         columns = [write if words is None else words, *addresses.T, write]
         return pack_fields(columns, flat(self.state_request), beat_bytes(self.state_request))

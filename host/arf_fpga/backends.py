@@ -41,7 +41,7 @@ class Backend(Protocol):
 
 
 def open_backend(name: str, spec: Spec, *, scores: bool = True, **options: Any) -> Backend:
-    """A fresh forest. An option that is None counts as not given.
+    """A fresh forest, with its pool if it reuses trees. An option that is None counts as not given.
 
     Without `scores`, a backend that they would slow down gives results that have only classes.
     """
@@ -56,4 +56,9 @@ def open_backend(name: str, spec: Spec, *, scores: bool = True, **options: Any) 
             raise ArfError(f"the {name} backend takes no {option}; {remedy}")
     if "scores" in entry.options:
         given["scores"] = scores
-    return getattr(import_module(entry.module), entry.name)(spec, **given)
+    core = getattr(import_module(entry.module), entry.name)(spec, **given)
+    if not spec.learner.reuse:
+        return core
+    from arf_fpga.reuse import Reusing
+
+    return Reusing(core, spec)

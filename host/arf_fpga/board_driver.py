@@ -1,12 +1,17 @@
 """What every backend does whose forest is on a board, and so can be lost."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from arf_boards.link.protocol import Identity
 from arf_hdl.errors import ArfError, BoardReset
 from arf_hdl.state_layout import StateLayout
+from arf_hdl.wire import Access
 from arf_sim.core_driver import CoreDriver
 
 T = TypeVar("T")
@@ -53,7 +58,11 @@ class BoardDriver(CoreDriver):
         self._unsure = False
         return replies
 
-    def _replace_state(self, transfer: Callable[[], object]) -> None:
+    def _access(self, accesses: Sequence[Access]) -> NDArray[np.uint32]:
+        return self._guarded(partial(self._transfer, accesses), changes=accesses[0].words is not None)
+
+    def _replace_state(self, accesses: Sequence[Access]) -> None:
+        transfer = partial(self._transfer, accesses)
         self._lost, self._unsure = self._lost or self._unsure, False
         try:
             self._guarded(transfer, changes=True)

@@ -99,8 +99,11 @@ class Evaluation:
         if self._reference is None:
             return
         layout = StateLayout(Geometry(self._spec))
-        if difference := layout.first_difference(self.backend.read_state(), self._reference.read_state()):
+        state, expected = self.backend.read_state(), self._reference.read_state()
+        if difference := layout.first_difference(state[: layout.size], expected[: layout.size]):
             raise ArfError(f"the final state differs: {difference}")
+        if not np.array_equal(state, expected):
+            raise ArfError("the final pool of trees differs from the model's")
 
     def restore(self, checkpoint: Checkpoint) -> None:
         """The scheduler and the history are the caller's to restore, since its options bear on them."""
@@ -131,6 +134,7 @@ class Evaluation:
         summary = self._metrics.summary() | {
             "drift_warnings": warnings,
             "drifts": drifts,
+            **getattr(self.backend, "pool_figures", dict)(),
             "seconds": self._seconds,
         }
         if self._loaded:
@@ -139,8 +143,8 @@ class Evaluation:
                 "accuracy": self._metrics.accuracy_since(self._loaded.tally),
                 "seconds": self._seconds - self._loaded.seconds,
             }
-        if isinstance(self.backend, Clocked):
-            summary |= clock_figures(self.backend, self.new_rows)
+        if isinstance(core := getattr(self.backend, "core", self.backend), Clocked):
+            summary |= clock_figures(core, self.new_rows)
         return summary
 
 

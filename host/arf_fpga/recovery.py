@@ -28,6 +28,7 @@ class Recovering:
     def __init__(self, board: Backend) -> None:
         self._board = board
         self.step_rows = getattr(board, "step_rows", None)
+        self.pool_figures = getattr(board, "pool_figures", dict)
         self._remember(None)
 
     def process(self, samples: Samples) -> Results:

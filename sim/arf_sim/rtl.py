@@ -11,7 +11,7 @@ from arf_hdl.gateware.layouts import Layouts
 from arf_hdl.samples import Results, Samples
 from arf_hdl.spec import Spec
 from arf_hdl.verilog import lane_module
-from arf_hdl.wire import beat_bytes
+from arf_hdl.wire import Access, beat_bytes
 
 from .core_driver import CoreDriver
 from .memory import simulated_key, simulated_verilog
@@ -23,11 +23,12 @@ class RtlForest(CoreDriver):
     """A forest that runs in Verilator. The first one of each design compiles it, and the rest reuse that.
 
     `cycles` counts the clocks spent in `process`, with samples offered and results taken without a pause.
+    Reading and writing single rows counts too, with the waits before and after.
     `latencies` counts the predictions by the clocks from their sample to their result.
     """
 
     def __init__(self, spec: Spec) -> None:
-        self.cycles = 0
+        self.cycles, self._after_rows = 0, False
         self.latencies: Counter[int] = Counter()
         layouts = Layouts(spec)
         super().__init__(layouts.state, spec.hardware.lanes)
@@ -44,19 +45,20 @@ class RtlForest(CoreDriver):
         beats = self._wire.pack_samples(samples, tags=np.zeros(len(samples.modes), np.uint8))
         before = design.cycles
         replies = design.exchange("axis", beats, int(samples.predicts.sum()), beat_bytes(self._wire.result))
-        self.cycles += design.cycles - before
+        self.cycles += design.waited * self._after_rows + design.cycles - before
+        self._after_rows &= not len(beats)
         self.latencies.update((design.replied_at - design.taken_at[samples.predicts]).tolist())
         self._note_work(design.cycles - before)
         return self._wire.unpack_results(replies)[0]
 
-    def _read(self, regions: Sequence[str]) -> NDArray[np.uint32]:
-        return np.concatenate([self._access(region) for region in regions])
+    def _exchange_rows(self, accesses: Sequence[Access]) -> NDArray[np.uint32]:
+        before = self._design.cycles
+        words = self._transfer(accesses)
+        self.cycles += self._design.waited + self._design.cycles - before
+        self._after_rows = True
+        return words
 
-    def _write(self, regions: dict[str, NDArray[np.uint32]]) -> None:
-        for region, words in regions.items():
-            self._access(region, words)
-
-    def _access(self, region: str, words: NDArray[np.uint32] | None = None) -> NDArray[np.uint32]:
-        requests = self._wire.pack_state_requests(region, words)
+    def _transfer(self, accesses: Sequence[Access]) -> NDArray[np.uint32]:
+        requests = np.concatenate([self._wire.pack_state_requests(*access) for access in accesses])
         replies = self._design.exchange("state", requests, len(requests), beat_bytes(self._wire.state_reply))
         return replies.view(np.uint32).ravel()

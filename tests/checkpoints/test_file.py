@@ -97,9 +97,9 @@ def test_any_cut_or_changed_byte_is_refused(saved):
 
 
 def test_a_newer_format_is_named(saved):
-    manifest = json.dumps({"format": 2, "written_by": "arf-fpga 3.1", "unheard_of": []})
+    manifest = json.dumps({"format": 3, "written_by": "arf-fpga 3.1", "unheard_of": []})
     rewrite(saved, lambda entries: entries.update({MANIFEST: manifest}) or entries.pop("spec.toml"))
-    assert "c has format 2, from arf-fpga 3.1, and this version reads up to" in refusal("data.csv --load c")
+    assert "c has format 3, from arf-fpga 3.1, and this version reads up to" in refusal("data.csv --load c")
 
 
 @pytest.mark.parametrize(

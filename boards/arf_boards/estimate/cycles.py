@@ -21,7 +21,7 @@ def cycles_per_sample(layouts: Layouts) -> float:
 def bounds(layouts: Layouts) -> dict[str, float]:
     """The cycles that each thing alone would make a sample take."""
     g, timing = layouts.geometry, layouts.timing
-    visits = g.lane_capacity * (1 + _BACKGROUND_SHARE * (g.sides - 1))
+    visits = g.lane_capacity * (1 + _BACKGROUND_SHARE * (g.sides > 1))
     trial = (min(g.classes, _CLASSES_IN_A_TRIAL) + 1) * max(layouts.split_passes, 2)
     if timing.compact:
         waiting = (timing.trial_steps + visits * _TRIALS * (trial + _LANDING)) / (g.delay + 1)

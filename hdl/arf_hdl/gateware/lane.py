@@ -7,6 +7,7 @@ from amaranth.lib.wiring import In, Out
 from ..constants import FULL_VOTE
 from ..timing import Timing
 from .adwin import Adwin
+from .agreement import Agreement
 from .inference import InferenceEngine
 from .layouts import ASSESSED, Layouts
 from .leaf_update import LeafUpdate
@@ -62,7 +63,16 @@ class Lane(Block):
         m.submodules.training = training = TrainingEngine(layouts)
         m.submodules.adwin = adwin = Adwin(layouts)
         m.submodules.row_port = row_port = RowPort(layouts)
-        self._join_state_bus(m, row_port, [management, leaf_update, training, adwin])
+        stateful: list[StatefulBlock] = [management, leaf_update, training, adwin]
+        if self.geometry.reuse:
+            m.submodules.agreement = agreement = Agreement(layouts)
+            m.d.comb += [
+                agreement.op.eq(inference.op_out),
+                agreement.phase.eq(inference.features_out.now),
+                agreement.vote.eq(leaf_update.vote),
+            ]
+            stateful.append(agreement)
+        self._join_state_bus(m, row_port, stateful)
         self._offer_jobs(m, management.jobs)
 
         p.op = inference.op_out

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import signed
+from amaranth import Cat, signed
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -14,7 +14,7 @@ from ..spec import Spec
 from ..state_layout import WORD_BITS
 from ..timing import Timing
 from ..wire import Widths, Wire
-from .parts.logic import vector
+from .parts.logic import select, times, vector
 
 # The stage after the inference engine in which a leaf's errors are known. The training engine and ADWIN
 # start beside the leaf update, and time their reads to meet it there.
@@ -47,7 +47,7 @@ class Layouts:
         self.timing = Timing.of(g)
         self.wire = Wire(g)
         self.state = self.wire.state
-        self.side_bits = g.sides - 1
+        self.side_bits = index_bits(g.sides)
         self.banks = Banks(g)
         self.external = self.banks.count > 0
         self.on_chip = [r for r in self.state.regions.values() if not self.external or r.name != "statistics"]
@@ -94,6 +94,7 @@ class Layouts:
             learn=1,
             recency=1,
             voting=1,
+            **({"scored": 1} if g.reuse else {}),  # learning, or a candidate's
             first=1,  # of the sample's visits
             last=1,  # of its voting visits
             # Tokens
@@ -186,4 +187,10 @@ class Layouts:
         return op.node.value[: index_bits(self.geometry.leaves)]
 
     def member_of(self, tree: Any) -> Any:
+        if self.geometry.reuse:
+            return select(tree, [number // 3 for number in self.tree])
         return tree[self.side_bits :]
+
+    def tree_of(self, side: Any, member: Any) -> Any:
+        side = side[: self.side_bits]
+        return times(member, 3) + side if self.geometry.reuse else Cat(side, member)

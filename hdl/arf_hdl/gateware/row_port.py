@@ -1,6 +1,6 @@
 """A lane's end of the state bus."""
 
-from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth import Module, Mux, Signal, Value
 from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
@@ -92,7 +92,7 @@ class RowPort(Block):
         # A row of the deepest level has only a leaf's number.
         leaf = pack(layouts.node, {"value": row[: index_bits(g.leaves)]})
         op = {
-            "tree": Cat(side[: layouts.side_bits], p.member),
+            "tree": layouts.tree_of(side, p.member),
             "level": level,
             "index": p.access.row,
             "node": Mux(level == g.depth, leaf, row),

@@ -23,11 +23,11 @@ def _rows_to_clear(layouts: Layouts) -> tuple[int, int]:
     return max(region.rows for region in regions), max(region.rows for region in regions if not region.shared)
 
 
-def settling_clocks(layouts: Layouts) -> int:
+def settling_clocks(layouts: Layouts, nodes: bool = True) -> int:
     """Long enough for the last sample to show in `idle`, and for the last access to finish."""
     timing = layouts.timing
     until_busy = Broadcast.LATENCY + timing.fan_out_clocks + Lane.IDLE_LATENCY + timing.fan_in_clocks
-    return max(until_busy, _CHECKING + StatePort.latency(layouts, nodes=True)) + 2
+    return max(until_busy, _CHECKING + StatePort.latency(layouts, nodes)) + 2
 
 
 class StatePort(Block):
@@ -38,7 +38,8 @@ class StatePort(Block):
     A row is written whole: its words in order, of which the last stores it.
 
     It takes a request every clock while the region and the direction stay the same. Otherwise the earlier
-    ones finish first, since regions answer at different speeds. A compact core works on a request
+    ones finish first, since regions answer at different speeds. With reuse, which makes many small
+    transfers, regions of one speed follow each other without a pause. A compact core works on a request
     where its sender holds it, and takes it only with the word found.
     """
 
@@ -130,9 +131,14 @@ class StatePort(Block):
         requests, request = self.requests, self.requests.payload
         region, writing = Signal.like(request.region), Signal()
         alike = (request.region == region) & (request.write == writing)
-        settled = quiet_for(
-            m, "settling", settling_clocks(self.layouts), self.open | taken | self.access.clear
-        )
+        active = self.open | taken | self.access.clear
+        if self.geometry.reuse:
+            alike = (self._speed(request.region) == self._speed(region)) & (request.write == writing)
+            slow = taken & self._speed(region).any() | self.access.clear
+            quick = quiet_for(m, "quick_settling", settling_clocks(self.layouts, nodes=False), active)
+            settled = quick & quiet_for(m, "settling", settling_clocks(self.layouts), slow)
+        else:
+            settled = quiet_for(m, "settling", settling_clocks(self.layouts), active)
         with m.FSM():
             with m.State("clear"):
                 with m.If(self._clear(m, p)):
@@ -157,6 +163,11 @@ class StatePort(Block):
                 with m.Elif(~requests.valid & settled & ~taken):
                     m.next = "open"
         return writing
+
+    def _speed(self, region: Value) -> Value:
+        """Zero for the regions that answer soonest. Statistics may be in external memory."""
+        names = self.layouts.state.addressable
+        return select(region, [name.startswith("level") + 2 * (name == "statistics") for name in names])
 
     def _clear(self, m: Module, p: Pipeline) -> Value:
         """Zeroes one row of every memory in every lane. Returns whether it is the last."""

@@ -18,6 +18,7 @@ _LARGE = {
     "slots": 64,
     "delay": 16,
     "queue": 64,
+    "reuse_clocks": 2.5,
 }
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},

@@ -49,6 +49,32 @@ class Learner(Table):
     )
     warning_delta: float = Field(0.01, gt=0, lt=1, description="ADWIN's confidence for a warning.")
     drift_delta: float = Field(0.0001, gt=0, lt=1, description="ADWIN's confidence for a drift.")
+    reuse: bool = Field(False, description="Keep retired trees on the host, and bring them back.")
+    reuse_epsilon: float = Field(
+        0.05, ge=0, le=2, description="Kappa by which a candidate must lead the tree that it replaces."
+    )
+    reuse_delta: float = Field(
+        0.05,
+        ge=0,
+        le=2,
+        description="Kappa by which a promoted tree must lead, to join the pool as a new one.",
+    )
+    reuse_distance: float = Field(
+        0.7, ge=0, le=1, description="Share of a state's trees that may be out of a forest in that state."
+    )
+    reuse_pool: int = Field(40, ge=1, le=100, description="Most trees in the pool, for each voting tree.")
+    reuse_clocks: float = Field(
+        5.0,
+        ge=0.01,
+        le=1024,
+        description="Clocks a sample that reuse may add: half of a sample's own, or less.",
+    )
+
+    @model_validator(mode="after")
+    def _reuse_has_warnings(self) -> Self:
+        if self.reuse and not self.background:
+            raise ValueError("reuse = true needs background = true")
+        return self
 
     @model_validator(mode="after")
     def _drift_is_stricter(self) -> Self:

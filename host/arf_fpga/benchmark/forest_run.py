@@ -60,4 +60,4 @@ def source_digests(backend: str) -> list[str]:
     host, simulation, here = Path(arf_fpga.__file__).parent, Path(arf_sim.__file__).parent, Path(__file__)
     engine = [simulation / "model"] if backend == "model" else [simulation, GATEWARE]
     files = [*sorted(host.glob("*.py")), here, here.with_name("datasets.py")]
-    return [source_digest(*engine, host / "data", host / "streams"), *map(file_digest, files)]
+    return [source_digest(*engine, host / "data", host / "streams", host / "reuse"), *map(file_digest, files)]

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from arf_fpga.checkpoint.archive import MANIFEST, Archive, Damaged, open_archive, write_archive
 from arf_fpga.checkpoint.manifest import FORMAT, Manifest, Progress, RegionLayout, Versioned
 from arf_fpga.encoding import UNLABELLED, Rows
+from arf_fpga.reuse.storage import unpack_pool
 from arf_hdl.errors import ArfError
 from arf_hdl.geometry import Geometry
 from arf_hdl.spec import Spec
@@ -20,15 +21,20 @@ from arf_hdl.spec.validation import naming_the_field
 from arf_hdl.state_layout import StateLayout
 
 _SPEC, _REGION, _CODES, _LABELS = "spec.toml", "state/{}.u32", "waiting/codes.u32", "waiting/labels.i16"
+_POOL = "pool.u32"
 _U32, _I16 = np.dtype("<u4"), np.dtype("<i2")
 
 
 @dataclass(frozen=True)
 class Checkpoint:
     spec: Spec  # which is also the encoder: it has every center, scale and category
-    state: NDArray[np.uint32]
+    state: NDArray[np.uint32]  # with reuse, the pool follows the core's image
     waiting: Rows  # predicted, and not yet learnt
     progress: Progress
+
+    @property
+    def image(self) -> NDArray[np.uint32]:
+        return self.state[: StateLayout(Geometry(self.spec)).size]
 
     def save(self, path: Path) -> None:
         layout = StateLayout(Geometry(self.spec))
@@ -44,9 +50,11 @@ class Checkpoint:
             _CODES: self.waiting.codes.astype(_U32).tobytes(),
             _LABELS: self.waiting.labels.astype(_I16).tobytes(),
         }
+        if self.spec.learner.reuse:
+            plain[_POOL] = self.state[layout.size :].astype(_U32).tobytes()
         regions = {
             _REGION.format(name): words.astype(_U32).tobytes()
-            for name, words in layout.split(self.state).items()
+            for name, words in layout.split(self.state[: layout.size]).items()
         }
         write_archive(path, manifest.model_dump_json().encode(), plain, regions)
 
@@ -68,7 +76,10 @@ class Checkpoint:
                 layout = StateLayout(Geometry(spec))
             _check_progress(manifest, len(spec.label.classes), spec.label.count)
             waiting = _read_waiting(archive, manifest.waiting_rows, spec)
-            return cls(spec, _read_state(archive, manifest, layout), waiting, manifest.progress)
+            state = _read_state(archive, manifest, layout)
+            if spec.learner.reuse:
+                state = np.concatenate([state, _read_pool(archive, spec, layout)])
+            return cls(spec, state, waiting, manifest.progress)
 
 
 def require_same_forest(saved: Spec, wanted: Spec, path: Path) -> None:
@@ -110,6 +121,16 @@ def _read_state(archive: Archive, manifest: Manifest, layout: StateLayout) -> ND
     with _inspecting("state"):
         layout.check(state)
     return state
+
+
+def _read_pool(archive: Archive, spec: Spec, layout: StateLayout) -> NDArray[np.uint32]:
+    content = archive.plain(_POOL)
+    if len(content) % _U32.itemsize:
+        raise Damaged(f"{_POOL} ends within a word")
+    words = np.frombuffer(content, _U32).astype(np.uint32)
+    with _inspecting(_POOL):
+        unpack_pool(words, spec.learner, layout)
+    return words
 
 
 def _read_waiting(archive: Archive, rows: int, spec: Spec) -> Rows:

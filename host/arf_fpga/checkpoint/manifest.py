@@ -1,4 +1,4 @@
-"""The manifest of format 1.
+"""The manifest of format 2, which adds settings, spare codes and the pool of retired trees to format 1.
 
 Users keep checkpoints. A change to these records, to the state's regions or to the specification's fields is
 a new format, and `Checkpoint.load` must then convert the older ones.
@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from arf_hdl.state_layout import Region
 
-FORMAT = 1
+FORMAT = 2
 
 Count = Annotated[int, Field(ge=0, lt=2**53)]  # exact in any JSON reader
 Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]

@@ -27,7 +27,7 @@ def generate(output: Path, name: str, as_json: bool, **options: Any) -> None:
 
     request = Request(**options)
     spec = request.spec()
-    state = request.checkpoint.state if request.checkpoint else None
+    state = request.checkpoint.image if request.checkpoint else None
     files = {output / file: text for file, text in generated_files(spec, name, state).items()}
     changed = {file: text for file, text in files.items() if not holds(file, text)}
     for file in changed:

@@ -1,15 +1,15 @@
 """The commands of the request stream."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from arf_boards.link.protocol import MAX_COUNT, Items, Operation
 from arf_hdl.bitfields import pack_fields
 from arf_hdl.samples import Samples
-from arf_hdl.wire import beat_bytes, flat
+from arf_hdl.wire import Access, beat_bytes, flat
 
 # Room in a buffer is won back a command at a time, so a few must be under way to keep the line full.
 _COMMANDS_IN_BUFFER = 8
@@ -35,18 +35,20 @@ class Commands:
             results = int(predicts[start : start + most].sum())
             yield Command(bytes([operation, len(part)]) + part.tobytes(), results * result_bytes)
 
-    def for_region(self, name: str, words: NDArray[np.uint32] | None = None) -> Iterator[Command]:
-        """Reads a region, or writes `words` to it. The board steps through rows, but not through members."""
-        items, region = self._items, self._items.state[name]
+    def for_access(self, access: Access) -> Iterator[Command]:
+        """The board steps through a member's rows, so a gap or another member takes a new command."""
+        items, words = self._items, access.words
         operation = Operation.READ if words is None else Operation.WRITE
-        most, member_words = self._most_items(operation), region.rows * region.words
+        most, addresses = self._most_items(operation), items.state.addresses(access.region, access.rows)
+        word, row, member, _ = addresses.T
+        breaks = np.flatnonzero((np.diff(member) != 0) | (np.diff(row) != (word[1:] == 0))) + 1
         runs = [
-            (member * member_words + start, min(most, member_words - start))
-            for member in range(region.members)
-            for start in range(0, member_words, most)
+            (start, min(most, end - start))
+            for first, end in pairwise([0, *breaks.tolist(), len(addresses)])
+            for start in range(first, end, most)
         ]
-        addresses = items.state.addresses(name)[[start for start, _ in runs]]
-        columns = [*addresses.T, np.full(len(runs), region.words - 1)]
+        last_word = np.full(len(runs), items.state[access.region].words - 1)
+        columns = [*addresses[[start for start, _ in runs]].T, last_word]
         places = pack_fields(columns, flat(items.place), beat_bytes(items.place))
         for (start, count), place in zip(runs, places, strict=True):
             data = b"" if words is None else words[start : start + count].astype("<u4").tobytes()

@@ -1,20 +1,21 @@
 """A board behind a serial port as a backend."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from arf_boards.link.protocol import USUAL_BAUDS, Identity, Items, Operation
 from arf_fpga.board_driver import BoardDriver, require_same_forest
-from arf_fpga.serial_port.commands import Command, Commands
+from arf_fpga.serial_port.commands import Commands
 from arf_fpga.serial_port.line import Line, port_advice
 from arf_fpga.serial_port.session import Session
 from arf_hdl.errors import ArfError
 from arf_hdl.geometry import Geometry
 from arf_hdl.samples import Results, Samples
 from arf_hdl.spec import Spec
+from arf_hdl.wire import Access
 
 _MOST_SAMPLE_CLOCKS = 4096  # a visit to each tree of the largest lane, and as much again for waiting
 
@@ -56,24 +57,17 @@ class SerialForest(BoardDriver):
         self._line.close()
 
     def process(self, samples: Samples) -> Results:
-        replies = self._run(self._commands.for_samples(self._operation, samples), changes=True)
+        commands = list(self._commands.for_samples(self._operation, samples))
+        replies = self._guarded(lambda: self._session.exchange(commands), changes=True)
         beats = np.frombuffer(replies, np.uint8).reshape(-1, self._items.reply_bytes(self._operation))
         self._note_work(len(samples.modes) * _MOST_SAMPLE_CLOCKS)
         if self._operation == Operation.SCORE:
             return self._items.unpack_results(beats)[0]
         return Results(beats[:, 0], np.zeros((len(beats), 0), np.uint32))
 
-    def _read(self, regions: Sequence[str]) -> NDArray[np.uint32]:
-        commands = (command for region in regions for command in self._commands.for_region(region))
-        return np.frombuffer(self._run(commands, changes=False), "<u4")
-
-    def _write(self, regions: dict[str, NDArray[np.uint32]]) -> None:
-        commands = [command for region in regions.items() for command in self._commands.for_region(*region)]
-        self._replace_state(lambda: self._session.exchange(commands))
-
-    def _run(self, commands: Iterable[Command], changes: bool) -> bytearray:
-        commands = list(commands)
-        return self._guarded(lambda: self._session.exchange(commands), changes=changes)
+    def _transfer(self, accesses: Sequence[Access]) -> NDArray[np.uint32]:
+        commands = [command for access in accesses for command in self._commands.for_access(access)]
+        return np.frombuffer(self._session.exchange(commands), "<u4")
 
     def _start_afresh(self) -> None:
         self._session.begin()

@@ -50,7 +50,7 @@ class Calls:
     """Each report names the call before its own, which shows whether anything else has had the kernel.
 
     `connect` is called when the card is first needed, and again after `close`; `check` then sees its report.
-    `cycles` sums the kernel's clocks over the calls that had samples.
+    `cycles` sums the kernel's clocks over the calls that had samples, and `state_cycles` over the rest.
     """
 
     def __init__(
@@ -61,7 +61,7 @@ class Calls:
         buffer_bytes: int,
         timeout: float,
     ) -> None:
-        self.cycles = 0
+        self.cycles = self.state_cycles = 0
         self._geometry = items.geometry
         self._connect, self._check, self._timeout = connect, check, timeout
         self._slots = {operation: tuple(map(slot_bytes, pair)) for operation, pair in items.formats.items()}
@@ -182,6 +182,8 @@ class Calls:
             )
         if call.operation == Operation.SAMPLES:
             self.cycles += report.cycles
+        else:
+            self.state_cycles += report.cycles
         return report
 
     def _replies(self, runtime: Runtime, call: _Call) -> Beats:

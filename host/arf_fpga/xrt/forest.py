@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from arf_hdl.errors import ArfError
 from arf_hdl.geometry import Geometry
 from arf_hdl.samples import Results, Samples
 from arf_hdl.spec import Spec
+from arf_hdl.wire import Access
 
 BUFFER_BYTES = 2**19  # 16,384 Electricity samples
 _MOST_SECONDS = 86_400
@@ -27,7 +28,7 @@ class XrtForest(BoardDriver):
     """A forest on a card. Opening loads `xclbin` unless the card has it already, and resets the forest.
 
     `device` is a card's number or its PCIe address. `timeout` is in seconds, for one call of the kernel.
-    `cycles` counts the kernel's clocks in `process`, with its waits for memory.
+    `cycles` counts the kernel's clocks in `process` and for single rows, with its waits for memory.
     """
 
     step_rows = 2**16  # several calls' worth, so that the host's work and the card's overlap
@@ -83,23 +84,20 @@ class XrtForest(BoardDriver):
     def _sample_batches(self, samples: Samples) -> Iterator[Batch]:
         most = self._calls.capacity(Operation.SAMPLES)
         for start in range(0, len(samples.modes) or 1, most):
-            rows = slice(start, start + most)
-            part = Samples(samples.codes[rows], samples.labels[rows], samples.modes[rows])
+            part = samples.part(start, start + most)
             beats = self._items.pack_samples(part, tags=np.zeros(len(part.modes), np.uint8))
             yield Batch(beats, int(part.predicts.sum()))
 
-    def _read(self, regions: Sequence[str]) -> NDArray[np.uint32]:
-        return self._guarded(lambda: self._access(dict.fromkeys(regions)), changes=False)
+    def _exchange_rows(self, accesses: Sequence[Access]) -> NDArray[np.uint32]:
+        before = self._calls.state_cycles
+        words = self._access(accesses)
+        self._calls.cycles += self._calls.state_cycles - before
+        return words
 
-    def _write(self, regions: dict[str, NDArray[np.uint32]]) -> None:
-        self._replace_state(lambda: self._access(regions))
-
-    def _access(self, regions: Mapping[str, NDArray[np.uint32] | None]) -> NDArray[np.uint32]:
+    def _transfer(self, accesses: Sequence[Access]) -> NDArray[np.uint32]:
         most = self._calls.capacity(Operation.STATE)
-        packed = (self._items.pack_state_requests(*region) for region in regions.items())
-        parts = (
-            requests[start : start + most] for requests in packed for start in range(0, len(requests), most)
-        )
+        requests = np.concatenate([self._items.pack_state_requests(*access) for access in accesses])
+        parts = (requests[start : start + most] for start in range(0, len(requests), most))
         replies = self._calls.exchange(Operation.STATE, (Batch(part, len(part)) for part in parts))
         return np.concatenate(list(replies)).view("<u4").ravel()
 

@@ -93,7 +93,7 @@ def _judge(settings: Settings, alarm: Record, current: int, verdict: Record) -> 
     alarm.confirmed |= drifted
 
     # A background tree must have won its duel: narrowly after a drift, clearly after a warning alone.
-    background = settings.sides == 2
+    background = settings.sides > 1
     margin = c.DUEL_AFTER_DRIFT if alarm.confirmed else c.DUEL_AFTER_WARNING
     replaced = alarm.warned & (alarm.duel > margin) if background else alarm.confirmed
     alarm.duel >>= 1

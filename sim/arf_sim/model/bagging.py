@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from arf_hdl.constants import DRAW_STRIDE, LFSR_POLYNOMIAL, POISSON_BITS
+from arf_hdl.constants import DRAW_STRIDE, LFSR_POLYNOMIAL, POISSON_BITS, THIRD_SIDE_KEY
 
 from .compiled import compiled
 from .state import Array, Settings, State
@@ -21,12 +21,21 @@ _STEPPED_BYTES = np.array([[_step_32_times(b << 8 * n) for b in range(256)] for 
 @compiled
 def next_word(settings: Settings, state: State, tree: int) -> int:
     """Steps the tree's LFSR by a whole word, since neighbouring states are correlated."""
-    keyed = state.generators[tree].word ^ settings.key ^ tree
+    keyed = state.generators[tree].word ^ settings.key ^ _generator_number(settings, tree)
     word = 0
     for n in range(4):
         word ^= _STEPPED_BYTES[n, keyed >> 8 * n & 255]
     state.generators[tree].word = word
     return word
+
+
+@compiled
+def _generator_number(settings: Settings, tree: int) -> int:
+    """A third side leaves the other two their numbers, so reuse changes nothing until a tree returns."""
+    if settings.sides < 3:
+        return tree
+    member, side = divmod(tree, 3)
+    return 2 * member + (THIRD_SIDE_KEY if side == 2 else side)
 
 
 @compiled

@@ -3,11 +3,12 @@
 from arf_hdl.samples import Mode
 
 from .adwin import watch
+from .agreement import count_agreement
 from .broadcast import NOT_LEARNT
 from .compiled import entry_point
 from .inference import find_leaf
 from .leaf_update import update_leaf, vote
-from .management import land_decisions
+from .management import background_side, candidate_side, land_decisions
 from .state import Array, Settings, State
 from .training import train
 
@@ -26,23 +27,32 @@ def process(
     scores: Array,
 ) -> None:
     """Adds the members' votes to `scores`, and learns. Members share nothing, so each runs on its own."""
+    reuse = settings.sides == 3
     for member in members:
-        roles = state.roles[member]
+        roles, first_tree = state.roles[member], member * settings.sides
         for n in range(len(features)):
             x, y, now, recency = features[n], int(labels[n]), stamps[n], modes[n] & _RECENCY != 0
-            tree = member * settings.sides + roles.side
+            tree = first_tree + roles.side
             place = find_leaf(settings, state, tree, x)
             vote(settings, state, tree, place[0], recency, scores[n])
             if now == NOT_LEARNT:
                 continue
 
+            if reuse:
+                count_agreement(settings, state, tree, place[0], y, recency, now)
             missed, erred = update_leaf(settings, state, tree, place[0], y, recency)
             train(settings, state, tree, place, x, y, missed, now)
             rival_erred = erred
             if roles.background:
-                rival = tree ^ 1
+                rival = first_tree + background_side(settings, roles)
                 place = find_leaf(settings, state, rival, x)
+                if reuse:
+                    count_agreement(settings, state, rival, place[0], y, recency, now)
                 missed, rival_erred = update_leaf(settings, state, rival, place[0], y, recency)
                 train(settings, state, rival, place, x, y, missed, now)
+            if roles.candidate:
+                candidate = first_tree + candidate_side(roles)
+                place = find_leaf(settings, state, candidate, x)
+                count_agreement(settings, state, candidate, place[0], y, recency, now)
             watch(settings, state, member, erred, rival_erred, now)
             land_decisions(settings, state, member, now)

@@ -2,9 +2,20 @@
 
 from arf_hdl.constants import BLOCK, CERTAIN, CHILD_SEEN, VERDICT_STEP, Action
 
+from .agreement import forget_agreement
 from .compiled import compiled
-from .state import Event, Settings, State
+from .state import Event, Record, Settings, State
 from .training import member_of, release_slot
+
+
+@compiled
+def background_side(settings: Settings, roles: Record) -> int:
+    return (roles.side + 1 + roles.turned) % 3 if settings.sides == 3 else 1 - roles.side
+
+
+@compiled
+def candidate_side(roles: Record) -> int:
+    return (roles.side + 2 - roles.turned) % 3
 
 
 @compiled
@@ -32,13 +43,14 @@ def _obey_verdict(settings: Settings, state: State, member: int) -> None:
     verdict, roles, events = state.verdicts[member], state.roles[member], state.events[member]
     first_tree = member * settings.sides
     if verdict.action == Action.START.value:
-        _reset(settings, state, first_tree + 1 - roles.side)
+        _reset(settings, state, first_tree + background_side(settings, roles))
         roles.background = 1
     elif verdict.action == Action.DROP.value:
         events[Event.EXPIRY.value] += roles.background
         roles.background = 0
     elif verdict.action == Action.PROMOTE.value:
-        roles.side, roles.background = 1 - roles.side, 0
+        roles.side, roles.background = background_side(settings, roles), 0
+        roles.turned ^= settings.sides == 3
         events[Event.PROMOTION.value] += 1
     elif verdict.action == Action.RESTART.value:
         _reset(settings, state, first_tree)
@@ -56,6 +68,8 @@ def _reset(settings: Settings, state: State, tree: int) -> None:
     _plant(settings, state, tree, 0, 0, 0)
     state.growth[tree].splits = state.standing[tree].trust = state.standing[tree].skill = 0
     state.pairs[tree].fill(0)
+    if settings.sides == 3:
+        forget_agreement(state, tree)
 
 
 @compiled

@@ -1,5 +1,6 @@
 """The golden model behind the interface that every backend has."""
 
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 
 import numba
@@ -9,11 +10,11 @@ from numpy.typing import NDArray
 from arf_hdl.geometry import Geometry
 from arf_hdl.samples import Results, Samples
 from arf_hdl.spec import Spec
-from arf_hdl.state_layout import StateLayout
+from arf_hdl.state_layout import Fields, RowNumbers, StateLayout
 
 from .broadcast import broadcast
 from .forest import process
-from .state import Event, copy_state, fresh_state, load_image, settings, to_image
+from .state import Array, Event, copy_state, fresh_state, load_image, settings, to_image, views
 
 _BLOCK_ROWS = 4096  # every member reads a block while it is in the cache
 _VISITS_A_THREAD = 50_000  # fewer do not pay for starting one
@@ -82,3 +83,23 @@ class Model:
     def write_state(self, image: NDArray[np.uint32]) -> None:
         self.layout.check(image)
         load_image(self.state, self.geometry, self.layout, image)
+
+    def read_rows(self, wanted: Mapping[str, RowNumbers]) -> dict[str, Fields]:
+        return {
+            region: {name: view[at].astype(np.int64) for name, view, at in self._places(region, rows)}
+            for region, rows in wanted.items()
+        }
+
+    def write_rows(self, changes: Mapping[str, tuple[RowNumbers, Fields]]) -> None:
+        """A field that is left out becomes zero."""
+        for region, (rows, fields) in changes.items():
+            for name, view, at in self._places(region, rows):
+                view[at] = fields.get(name, 0)
+
+    def _places(self, region: str, rows: RowNumbers) -> Iterator[tuple[str, Array, tuple[Array, ...]]]:
+        """Each field's array, with a last axis for its elements, and the index of the rows in it."""
+        at = None
+        for field, view in views(self.state, self.geometry, self.layout[region]):
+            view = view if field.is_vector else view[..., None]
+            at = at or np.unravel_index(rows, view.shape[:-1])
+            yield field.name, view, at

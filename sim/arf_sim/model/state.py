@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arf_hdl import constants as c
-from arf_hdl.bitfields import pack_fields
 from arf_hdl.geometry import Geometry, index_bits
 from arf_hdl.state_layout import Field, Region, StateLayout
 
@@ -67,6 +66,9 @@ class State(NamedTuple):
     leaves: Array  # [tree, leaf]
     probabilities: Array  # [tree, leaf, class]
     standing: Array  # [tree]
+    agreement: Array  # [tree]
+    answers: Array  # [tree, class]
+    labels: Array  # [tree, class]
     generators: Array  # [tree]
     growth: Array  # [tree]
     pairs: Array  # [tree, level of the parent]
@@ -115,15 +117,18 @@ def _majority_starts(g: Geometry) -> Array:
 
 
 def fresh_state(g: Geometry, layout: StateLayout) -> State:
-    def records(region: str, *shape: int) -> Array:
+    def named(fields: list[str], *shape: int) -> Array:
         # One type for every specification, so that the model is compiled only once.
-        return np.zeros(shape, [(f.name, np.int64) for f in layout[region].fields if not f.is_vector])
+        return np.zeros(shape, [(name, np.int64) for name in fields])
+
+    def records(region: str, *shape: int) -> Array:
+        return named([field.name for field in layout[region].fields if not field.is_vector], *shape)
 
     members, trees = g.members, g.members * g.sides
     return State(
         clock=records("clock", 1),
-        majorities=np.zeros(_majority_starts(g)[-1], [("leader", np.int64), ("lead", np.int64)]),
-        roles=records("roles", members),
+        majorities=named(["leader", "lead"], _majority_starts(g)[-1]),
+        roles=named(["side", "background", "turned", "candidate"], members),
         verdicts=records("verdicts", members),
         schedule=records("schedule", trees),
         splits=records("splits", trees),
@@ -131,6 +136,9 @@ def fresh_state(g: Geometry, layout: StateLayout) -> State:
         leaves=records("leaves", trees, g.leaves),
         probabilities=np.zeros((trees, g.leaves, g.classes), np.uint8),
         standing=records("standing", trees),
+        agreement=named(["hits"], trees),
+        answers=np.zeros((trees, g.classes), np.uint8),
+        labels=np.zeros((trees, g.classes), np.uint8),
         generators=records("generators", trees),
         growth=records("growth", trees),
         pairs=np.zeros((trees, g.depth), np.int64),
@@ -160,7 +168,7 @@ def copy_state(state: State, g: Geometry, fresh: State, larger: Geometry) -> Non
         fresh.majorities[start : start + len(table)] = table
 
 
-def _views(state: State, g: Geometry, region: Region) -> Iterator[tuple[Field, Array]]:
+def views(state: State, g: Geometry, region: Region) -> Iterator[tuple[Field, Array]]:
     """Each field of a region, and the part of the arrays that holds it."""
     kind = region.name.rstrip("0123456789")
     number = int(region.name.removeprefix(kind) or 0)
@@ -181,15 +189,14 @@ def _views(state: State, g: Geometry, region: Region) -> Iterator[tuple[Field, A
 
 def to_image(state: State, g: Geometry, layout: StateLayout) -> NDArray[np.uint32]:
     parts = []
-    for region in layout.regions.values():
-        views = _views(state, g, region)
-        columns = [column for field, view in views for column in view.reshape(-1, len(field.ranges)).T]
-        parts.append(pack_fields(columns, region.widths, 4 * region.words).ravel())
-    return np.concatenate(parts).view(np.uint32)
+    for name, region in layout.regions.items():
+        fields = {field.name: view.reshape(-1, len(field.ranges)) for field, view in views(state, g, region)}
+        parts.append(layout.encode(name, fields))
+    return np.concatenate(parts)
 
 
 def load_image(state: State, g: Geometry, layout: StateLayout, image: NDArray[np.uint32]) -> None:
     for name, words in layout.split(image).items():
         values = layout.decode(name, words)
-        for field, view in _views(state, g, layout[name]):
+        for field, view in views(state, g, layout[name]):
             view[...] = values[field.name].reshape(view.shape)

@@ -54,7 +54,7 @@ def train(
 
 @compiled
 def member_of(settings: Settings, tree: int) -> int:
-    return tree >> settings.sides - 1
+    return tree // 3 if settings.sides == 3 else tree >> settings.sides - 1
 
 
 @compiled

@@ -17,7 +17,7 @@ PATIENCE_CYCLES = 1_000_000
 
 
 class _Progress(ctypes.Structure):
-    _fields_ = (("sent", c_uint64), ("received", c_uint64), ("cycles", c_uint64))
+    _fields_ = (("sent", c_uint64), ("received", c_uint64), ("cycles", c_uint64), ("waited", c_uint64))
 
 
 class VerilatedDesign:
@@ -29,7 +29,8 @@ class VerilatedDesign:
     become ready after its reset. `repeated` names a module with many instances, to be compiled only once.
 
     `cycles` is the sum, over all exchanges, of the clocks from the first accepted beat to the last transfer.
-    `taken_at` and `replied_at` hold the clock of each transfer of the latest exchange.
+    `taken_at` and `replied_at` hold the clock of each transfer of the latest exchange, which `waited` for its
+    first beat to be accepted.
     """
 
     def __init__(
@@ -42,7 +43,7 @@ class VerilatedDesign:
         startup_cycles: int = 0,
         repeated: str | None = None,
     ) -> None:
-        self.cycles = 0
+        self.cycles = self.waited = 0
         self.taken_at = self.replied_at = np.zeros(0, np.int64)
         self._patience = PATIENCE_CYCLES + startup_cycles
         self._channels = list(channels)
@@ -81,7 +82,7 @@ class VerilatedDesign:
             self._patience,
         )
         self.taken_at, self.replied_at = np.split(clocks, [len(beats)])
-        self.cycles += progress.cycles
+        self.cycles, self.waited = self.cycles + progress.cycles, progress.waited
         if progress.received > replies:
             raise ArfError(f"The design sent more than the {replies} beats expected on m_{channel}.")
         if progress.sent < len(beats) or progress.received < replies:

@@ -60,7 +60,7 @@ Design& enter(void* handle) {
 }  // namespace
 
 struct Progress {
-    uint64_t sent, received, cycles;
+    uint64_t sent, received, cycles, waited;
 };
 
 EXPORT void* design_open() {
@@ -106,6 +106,7 @@ EXPORT Progress design_exchange(void* handle, size_t channel, const uint8_t* bea
         progress.sent += accepted;
         progress.received += replied;
         progress.cycles += progress.sent > 0;
+        progress.waited += progress.sent == 0;
         idle = accepted || replied ? 0 : idle + 1;
     }
     *in.valid = 0;

@@ -55,7 +55,7 @@ class Adwin(StatefulBlock):
             name: alarms.row[name] | p.step.tested & getattr(test, name)
             for name in ("rose", "fell", "drifted")
         }
-        if self.geometry.sides == 2:
+        if self.geometry.sides > 1:
             findings["duel"] = tug(alarms.row.duel, p.erred, p.rival_erred)
         p.alarm = replace(alarms.row, **findings)
         p.advance()
@@ -73,7 +73,7 @@ class Adwin(StatefulBlock):
         confirmed = alarm.confirmed | drifted
 
         # A background tree must have won its duel: narrowly after a drift, clearly after a warning alone.
-        background = self.geometry.sides == 2
+        background = self.geometry.sides > 1
         won = alarm.warned & Mux(confirmed, alarm.duel > DUEL_AFTER_DRIFT, alarm.duel > DUEL_AFTER_WARNING)
         replaced = won if background else confirmed
 

@@ -5,7 +5,8 @@ from amaranth.lib import data
 
 from ...constants import Action
 from ..layouts import Layouts
-from ..parts.logic import pack
+from ..parts.logic import pack, replace
+from .roles import side_of
 
 
 def parent_token(layouts: Layouts, tree: Value, split: data.View) -> data.View:
@@ -24,7 +25,7 @@ def child_token(layouts: Layouts, tree: Value, split: data.View, right: Value) -
 def verdict_token(layouts: Layouts, member: Value, verdict: data.View, roles: data.View) -> data.View:
     start = verdict.action == Action.START
     reset = start | (verdict.action == Action.RESTART)
-    tree = Cat((roles.side ^ start)[: layouts.side_bits], member)
+    tree = layouts.tree_of(side_of(roles, start), member)
     flags = dict.fromkeys(("store", "plant", "reset"), reset)
     return pack(layouts.op, flags | {"tree": tree, "forget": verdict.forget})
 
@@ -34,4 +35,5 @@ def roles_after(verdict: data.View, roles: data.View) -> data.View:
         verdict.action == action for action in (Action.START, Action.DROP, Action.PROMOTE)
     )
     background = start | roles.background & ~drop & ~promote
-    return pack(roles.shape(), {"side": roles.side ^ promote, "background": background})
+    turned = {"turned": roles.turned ^ promote} if len(roles.side) == 2 else {}
+    return replace(roles, side=side_of(roles, promote), background=background, **turned)

@@ -1,6 +1,6 @@
 """Walks each sample over the lane's trees."""
 
-from amaranth import Cat, Module, Mux, Signal
+from amaranth import Module, Mux, Signal, Value
 from amaranth.lib import data, stream
 from amaranth.lib.wiring import In, Out
 
@@ -8,10 +8,11 @@ from ..layouts import Layouts, struct
 from ..parts.block import Block
 from ..parts.logic import pack
 from ..parts.pipeline import Pipeline
+from .roles import following, side_of
 
 
 class Visits(Block):
-    """Gives a visit for each member's voting tree and, when learning, for its background tree if it has one.
+    """Visits each member's voting tree and, when learning, any background tree and candidate that it has.
 
     A job is taken with its first visit, only while `may_start` is high. The rest follow without a gap, while
     `walking` is high. `op` is zero unless `visiting`. A change of `roles` takes a clock to count.
@@ -45,16 +46,18 @@ class Visits(Block):
         # The roles shift past, so that no multiplexer over the members lies in the loop.
         ahead, second, at_last = Signal.like(self.roles, reset_less=True), Signal(), Signal(reset_less=True)
         visit = {
-            "tree": Cat((ahead[0].side ^ second)[: layouts.side_bits], member),
+            "tree": layouts.tree_of(side_of(ahead[0], second), member),
             "visit": 1,
             **{name: job[name] for name, _ in orders},
             "voting": ~second,
             "first": ~self.walking,
             "last": at_last & ~second,
         }
+        stays = job.learn & ahead[0].background.any() & ~second
+        if self.geometry.reuse:
+            stays = self._add_candidate(m, visit, ahead[0], job.learn, second)
         m.d.comb += self.op.eq(Mux(self.visiting, pack(layouts.op, visit), 0))
 
-        stays = job.learn & ahead[0].background.any() & ~second
         m.d.sync += [second.eq(self.visiting & stays), self.walking.eq(self.visiting & (stays | ~at_last))]
         with m.If(~self.visiting | at_last & ~stays):
             m.d.sync += [member.eq(0), ahead.eq(self.roles), at_last.eq(self.last_member == 0)]
@@ -64,3 +67,14 @@ class Visits(Block):
                 ahead.eq(ahead.as_value()[layouts.row("roles").size :]),
                 at_last.eq(member == self.last_member - 1),
             ]
+
+    def _add_candidate(
+        self, m: Module, visit: dict[str, Value], roles: data.View, learn: Value, later: Value
+    ) -> Value:
+        """Amends a `later` visit of a member to be its candidate's. Returns whether another follows."""
+        third = Signal()
+        to_background, to_candidate = roles.background & ~later, roles.candidate & ~third
+        m.d.sync += third.eq(self.visiting & learn & to_candidate & ~to_background)
+        tree = self.layouts.tree_of(Mux(later, following(roles, third), roles.side), self.member)
+        visit |= {"tree": tree, "learn": learn & ~third, "scored": learn}
+        return learn & (to_background | to_candidate)

@@ -37,7 +37,7 @@ class Bagging(StatefulBlock):
         g = self.geometry
         p.op = self.op
         generators = Table(self, m, p, "generators", p.op.tree)
-        p.tree = p.op.tree + (self.first_member << self.layouts.side_bits)
+        p.tree = self._generator_number(p.op.tree)
         p.advance()
         draws = Table(self, m, p, "draws", self.layouts.member_of(p.op.tree))
         p.advance(READ_LATENCY - 1)
@@ -67,6 +67,13 @@ class Bagging(StatefulBlock):
         m.d.comb += self.draw.eq(
             pack(self.layouts.draw, {"weight": p.weight, "coin": p.word[0], "choices": p.choices})
         )
+
+    def _generator_number(self, tree: Value) -> Value:
+        """A third side leaves the other two their numbers, so reuse changes nothing until a tree returns."""
+        if not self.geometry.reuse:
+            return tree + (self.first_member << self.layouts.side_bits)
+        numbers = [2 * (n // 3) + (0, 1, c.THIRD_SIDE_KEY)[n % 3] for n in self.layouts.tree]
+        return select(tree, numbers) + (self.first_member << 1)
 
     def _choose(self, word: Value, group: int, winner: Value) -> Value:
         """One feature of the group: half the time its last winner, otherwise any."""

@@ -1,0 +1,55 @@
+"""Agreement: the counts from which a tree's recent Cohen's kappa follows."""
+
+from amaranth import Module, Mux, Value
+from amaranth.lib import data
+from amaranth.lib.wiring import In
+
+from ..constants import AGREEMENT_STEP
+from ..timing import READ_LATENCY
+from .layouts import ASSESSED, Layouts, struct
+from .parts.block import StatefulBlock
+from .parts.logic import elements, one_hot, pack
+from .parts.pipeline import Pipeline
+from .parts.storage import Table
+
+
+class Agreement(StatefulBlock):
+    """Takes an op every clock with its place in the block, `phase`, and its `vote` `ASSESSED` clocks later.
+
+    A `scored` visit counts its tree's answer, its label, and whether they agree. The counts halve as a block
+    begins, and a reset clears them. Only the state port reads them.
+    """
+
+    def __init__(self, layouts: Layouts) -> None:
+        super().__init__(layouts, op=In(layouts.op), phase=In(layouts.stamp), vote=In(layouts.vote))
+
+    def build(self, m: Module, p: Pipeline) -> None:
+        classes = self.geometry.classes
+        p.tree, p.label, p.scored, p.reset = (self.op[name] for name in ("tree", "label", "scored", "reset"))
+        p.opening = self.phase == 0
+        p.advance_to(ASSESSED)
+
+        p.probabilities = self.vote.probabilities
+        p.advance()
+        answer = struct(probability=len(p.probabilities[0]), label=range(classes))
+        answers = [{"probability": p.probabilities[label], "label": label} for label in range(classes)]
+        p.reduce("answer", [pack(answer, fields) for fields in answers], _likelier)
+
+        agreement = Table(self, m, p, "agreement", p.tree)
+        p.hit = p.answer.label == p.label
+        p.answers, p.labels = one_hot(p.answer.label, classes), one_hot(p.label, classes)
+        p.advance(READ_LATENCY)
+
+        def counted(count: Value, happened: Value) -> Value:
+            return Mux(p.opening, count >> 1, count) + Mux(happened, AGREEMENT_STEP, 0)
+
+        row = {
+            name: list(map(counted, elements(agreement.row[name]), p[name])) for name in ("answers", "labels")
+        }
+        counts = pack(agreement.layout, {"hits": counted(agreement.row.hits, p.hit), **row})
+        agreement.write(p.scored | p.reset, Mux(p.reset, 0, counts))
+
+
+def _likelier(low: data.View, high: data.View) -> data.View:
+    """The lower class wins a tie."""
+    return data.View(low.shape(), Mux(low.probability < high.probability, high, low))
