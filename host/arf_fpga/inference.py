@@ -244,7 +244,8 @@ def _classes(source: Source, label: str, classes: list[str], roles: Roles) -> li
         found = f"only the class {classes[0]!r}" if classes else "no values"
         raise ArfError(
             f"{source.name}: the label {label!r} has {found}; "
-            "choose a column of classes with --label, or leave this one out with --ignore"
+            "choose a column of classes with --label, leave this one out with --ignore, "
+            "or await more with --spare-classes"
         )
     marks = [text for text in classes if (number := to_number(text)) != number]
     if marks and label not in source.categories:

@@ -1,6 +1,7 @@
 """Columns of a file that should not be features: ids, dates, and the label in another spelling."""
 
 import re
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from arf_hdl.spec import MAX_CATEGORIES
 _TELLING_VALUES = 50
 _NAMED_ID_ROWS, _UNNAMED_ID_ROWS = 10, 50  # fewer may all differ by chance
 _EARLIEST_SERIAL = 20_000  # 1954, as spreadsheets count days; seconds since 1970 are more
-_ROWS_A_CLASS = 10
+_ROWS_A_CLASS = 10  # fewer may agree with a column by chance
 
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|guid)|index|row|unnamed: 0)|.*[a-z]I[Dd]")
 _DATE_NAME = re.compile(r"(.*[\W_])?(date|datetime|timestamp)", re.IGNORECASE)
@@ -84,15 +85,16 @@ class LabelCopies:
 
     def __init__(self, names: list[str]) -> None:
         self._pairs: dict[str, set[tuple[Any, Any]]] = {name: set() for name in names}
-        self._rows = 0
+        self._rows: Counter[Any] = Counter()  # of each class
 
     @property
     def names(self) -> list[str]:
-        return [name for name, pairs in self._pairs.items() if 1 < len(pairs) <= self._rows / _ROWS_A_CLASS]
+        common = [label for label, rows in self._rows.items() if label is not None and rows >= _ROWS_A_CLASS]
+        return list(self._pairs) if len(common) > 1 else []
 
     def add(self, columns: dict[str, Cells], labels: Cells) -> None:
         indexes, classes = as_distinct(labels)
-        self._rows += len(indexes)
+        self._rows.update(dict(zip(classes, np.bincount(indexes).tolist(), strict=False)))
         for name, pairs in list(self._pairs.items()):
             cells = as_distinct(columns[name]) if name in columns else None
             if cells is not None and len(cells.values) <= 2 * len(classes):

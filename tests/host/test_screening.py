@@ -52,6 +52,7 @@ def test_the_only_feature_stays(read):
 
 def test_a_recoded_copy_of_the_label_is_named(read, small_blocks, caplog):
     read(table("near", lambda row: int(row % 3 > 0 or row == 147)))
+    read("x,y\n" + "0,usual\n" * 200 + "1,rare\n" * 2)
     assert not caplog.text
     read(table("code", lambda row: int(row % 3 > 0)))
     assert "'code' gives the label away" in caplog.text

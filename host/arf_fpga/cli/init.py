@@ -88,7 +88,7 @@ def _describe(spec: Spec) -> Iterator[tuple[str, str]]:
     yield "read with", _reading(spec.reading) or "nothing unusual"
     yield (
         "label",
-        f"{spec.label.name!r}, with {len(spec.label.classes)} classes: {abridge(spec.label.classes)}",
+        f"{spec.label.name!r}, with {len(spec.label.names)} classes: {abridge(spec.label.names)}",
     )
     for kind in dict.fromkeys(feature.kind for feature in spec.features):
         names = [feature.name for feature in spec.features if feature.kind == kind]
