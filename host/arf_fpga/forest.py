@@ -122,7 +122,7 @@ class Forest(Lifecycle):
         if self._first_rows is None:
             columns = self._table(X, self._started())
         else:
-            columns = table_of(X, running.names_by_position if running else default_names)
+            columns = self._table(X, running) if running else table_of(X)
             require_classes(labels)
         if classes is not None:
             self._declare(as_column(classes, "classes").tolist())
