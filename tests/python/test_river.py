@@ -190,3 +190,15 @@ def test_rows_that_leave_out_their_zeros_are_learnt():
     kinds = np.random.default_rng(0).integers(20, size=5000).tolist()
     pipeline = preprocessing.OneHotEncoder(drop_zeros=True) | Forest()
     assert accuracy(pipeline, [({"kind": f"k{kind}"}, kind % 2) for kind in kinds], 1000) > 0.98
+
+
+def test_reuse_works_row_by_row_with_late_classes_and_pickles():
+    rows = [(x, y ^ (row // 1000 % 2 == 1)) for row, (x, y) in enumerate(numbers(4500))]
+    rows += [({"a": 9.0, "b": 9.0}, "far")] * 30
+    forest = Forest(trees=3, reuse=True)
+    predictions = answers(forest, rows[:2500])
+    predictions += answers(forest := pickle.loads(pickle.dumps(forest)), rows[2500:])
+    whole = Forest(forest.spec)
+    assert whole.test_then_train(*zip(*rows, strict=True)).tolist()[1000:] == predictions[1000:]
+    assert (whole.backend.read_state() == forest.backend.read_state()).all()
+    assert predictions[-1] == "far"
