@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arf_fpga import infer_spec
+from arf_fpga.backends import open_backend
 from arf_fpga.data.memory import MemoryTable
 from arf_fpga.encoding import Encoder
 from arf_fpga.evaluation import Evaluation
@@ -16,7 +17,6 @@ from arf_fpga.scheduling import Scheduler, join
 from arf_hdl.geometry import Geometry
 from arf_hdl.samples import Mode, Samples
 from arf_hdl.spec import IntegerFeature, Label, NominalFeature, NumericFeature, Spec, ordered_float
-from arf_sim.model import Model
 
 LABEL = Label(name="y", classes=("no", "yes"))
 
@@ -36,8 +36,8 @@ def branches(node):
     return [node, *branches(node.yes), *branches(node.no)] if isinstance(node, Branch) else []
 
 
-@pytest.mark.parametrize("background", [True, False])
-def test_the_drawn_tree_predicts_as_the_forest_does_after_a_drift(background):
+@pytest.mark.parametrize("options", [{}, {"background": False}])
+def test_the_drawn_tree_predicts_as_the_forest_does_after_a_drift(options):
     random, rows = np.random.default_rng(1), 9000
     table = pd.DataFrame(
         {
@@ -49,9 +49,9 @@ def test_the_drawn_tree_predicts_as_the_forest_does_after_a_drift(background):
     )
     label = (table.height > 2500) * 1 + (table.adc < -300) + (table.site == "east") * (table.open == "yes")
     table["y"] = np.where(np.arange(rows) < 3000, 3 - label, label)
-    spec = infer_spec(table, integer={"adc": "s12"}, trees=1, background=background)
+    spec = infer_spec(table, integer={"adc": "s12"}, trees=1, **options)
     coded = join(*Encoder(spec).read(MemoryTable([(name, table[name].to_numpy()) for name in table])))
-    model = Model(spec)
+    model = open_backend("model", spec)
     Evaluation(spec, model, scheduler=Scheduler(recency=False)).step(coded)
     assert model.drift_counts()[1]
 
@@ -62,7 +62,7 @@ def test_the_drawn_tree_predicts_as_the_forest_does_after_a_drift(background):
     tested = [branch.question.subject for branch in branches(root)]
     assert set(tested) == {"height", "adc", "site", "open"}
     assert tree.leaves == root.leaves == len(tested) + 1
-    assert {use.name: (use.tests, use.trees, use.roots) for use in feature_uses(model.geometry, [tree])} == {
+    assert {use.name: (use.tests, use.trees, use.roots) for use in feature_uses(Geometry(spec), [tree])} == {
         name: (tested.count(name), 1, name == tested[0]) for name in tested
     }
 

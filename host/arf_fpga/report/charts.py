@@ -37,7 +37,7 @@ class Charts:
         self.accuracy = _accuracy_axis(self.series)
         closer = _accuracy_axis(self.series[: 2 if river else 1])
         self.zoomed = closer if closer.step < self.accuracy.step else None
-        most = max((max(window.warnings, window.drifts) for window in counts), default=0)
+        most = max((window.warnings + window.drifts for window in counts), default=0)
         self.alarms = Axis.spanning(0, most, finest=1, ticks=3).rounded()
 
         self.windows = []

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import arf_boards
+import arf_fpga
 import arf_sim
 from arf_boards.resources import Resources
 from arf_fpga.backends import open_backend
@@ -34,7 +35,7 @@ def learner_and_gateware() -> str:
         Path(arf_sim.__file__).with_name("model"),
         Path(arf_boards.__file__).with_name("estimate"),
     )
-    return source_digest(model, GATEWARE, estimate)
+    return source_digest(model, Path(arf_fpga.__file__).with_name("reuse"), GATEWARE, estimate)
 
 
 def run_forest(method: Method, spec: Spec, words: Words) -> dict[str, Any]:
