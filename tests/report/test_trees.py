@@ -36,7 +36,7 @@ def branches(node):
     return [node, *branches(node.yes), *branches(node.no)] if isinstance(node, Branch) else []
 
 
-@pytest.mark.parametrize("options", [{}, {"background": False}])
+@pytest.mark.parametrize("options", [{}, {"background": False}, {"reuse": True}])
 def test_the_drawn_tree_predicts_as_the_forest_does_after_a_drift(options):
     random, rows = np.random.default_rng(1), 9000
     table = pd.DataFrame(

@@ -8,10 +8,8 @@ from numpy.typing import NDArray
 
 from arf_fpga.report.decoding import Question, feature_name, question
 from arf_hdl.geometry import Geometry
-from arf_hdl.spec import Hardware, Spec
-from arf_hdl.state_layout import StateLayout
-
-Fields = dict[str, NDArray[np.int64]]
+from arf_hdl.spec import Spec
+from arf_hdl.state_layout import Fields, StateLayout
 
 
 class Leaf(NamedTuple):
@@ -41,7 +39,7 @@ class Tree:
         self, geometry: Geometry, layout: StateLayout, regions: dict[str, NDArray[np.uint32]]
     ) -> None:
         self._geometry, self._layout, self._regions = geometry, layout, regions
-        self._side = int(layout.decode("roles", regions["roles"])["side"].item())
+        self._side = int(layout.decode("roles", regions["roles"])["side"][0, 0])
         self.skill = int(self._fields("standing", 1)["skill"].item())  # its recent accuracy
         # Nodes keep stale contents, so only those that the root leads to count.
         self._levels: list[Fields] = []
@@ -93,15 +91,13 @@ def voting_trees(spec: Spec, state: NDArray[np.uint32]) -> list[Tree]:
     geometry = Geometry(spec)
     layout = StateLayout(geometry)
     # A member at a time, since decoded fields take many times the room of their words.
-    lone_member = spec.with_settings(spec.learner.model_copy(update={"trees": 1}), Hardware())
-    lone_layout = StateLayout(Geometry(lone_member))
     regions = {
         name: words.reshape(geometry.members, -1)
         for name, words in layout.split(state[: layout.size]).items()
         if not layout[name].shared
     }
     return [
-        Tree(geometry, lone_layout, {name: words[member] for name, words in regions.items()})
+        Tree(geometry, layout, {name: words[member] for name, words in regions.items()})
         for member in range(geometry.members)
     ]
 
