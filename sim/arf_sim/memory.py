@@ -18,7 +18,7 @@ from arf_hdl.gateware.parts.logic import pack
 from arf_hdl.gateware.parts.queue import queue
 from arf_hdl.geometry import index_bits
 from arf_hdl.spec import Spec
-from arf_hdl.verilog import core_verilog, design_key, wrapped_verilog
+from arf_hdl.verilog import design_key, wrapped_verilog
 
 LATENCY = 100  # clocks from a read's address to its first beat, and from a write's last beat to its response
 _DECERR = 0b11
@@ -137,11 +137,13 @@ def _add_banks(m: Module, memory: Any, size: int) -> None:
         wiring.connect(m, port, bank.port)
 
 
+def with_memory(core: ForestCore) -> Any:
+    return _WithMemory(core) if core.layouts.external else core
+
+
 def simulated_verilog(spec: Spec) -> str:
     """The module `arf_core`, with any external memory inside it."""
-    if not spec.hardware.statistics_banks:
-        return core_verilog(spec)
-    return wrapped_verilog(spec, lambda core: AxisCore(_WithMemory(core)), "arf_core")
+    return wrapped_verilog(spec, lambda core: AxisCore(with_memory(core)), "arf_core")
 
 
 def simulated_key(spec: Spec) -> str:
