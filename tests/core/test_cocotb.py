@@ -30,7 +30,7 @@ def test_a_compact_core_equals_the_model_under_stalls_on_verilator():
 
 
 @pytest.mark.parametrize(
-    ("trees", "lanes", "memories"), [(1, 1, "unknown"), (3, 3, "random"), (5, 1, "random")]
+    ("trees", "lanes", "memories"), [(1, 1, "unknown"), (3, 3, "random"), (5, 1, "random"), (5, 5, "unknown")]
 )
 def test_no_output_is_unknown_on_icarus(trees, lanes, memories):
     run(small_spec(trees=trees, lanes=lanes, depth=3), "icarus", MEMORIES=memories)
