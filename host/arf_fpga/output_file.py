@@ -4,7 +4,6 @@ import csv
 import gzip
 import os
 import sys
-import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext, suppress
 from hashlib import sha256
@@ -13,7 +12,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from arf_fpga.checkpoint.manifest import Mark
-from arf_fpga.data.text_file import open_text
+from arf_fpga.data.compression import DAMAGE
 from arf_hdl.errors import ArfError
 
 _PIECE_BYTES = 1 << 20
@@ -42,6 +41,12 @@ class OutputFile:
     def is_ahead(self) -> bool:
         """Whether `begin` will cut off what was written after the mark."""
         return self.is_continued and self.path.stat().st_size > self._size
+
+    def require_replaceable(self) -> None:
+        """Refuse a file that no run wrote, such as the user's data."""
+        header = self._header_line.encode()
+        if self._is_on_disk and self.path.stat().st_size and self._start(len(header)) != header:
+            raise ArfError(f"{self.path} holds something else; name another file, or replace it with --force")
 
     def resume(self, mark: Mark | None, row: int) -> None:
         """Keep the file up to `mark`, or refuse it if it holds what a run from `row` on would not replace."""
@@ -111,9 +116,14 @@ class OutputFile:
 
     def _starts_at(self, row: int) -> bool:
         """As after an earlier attempt to continue the same checkpoint."""
-        header = ",".join(self._header) + "\n"
-        expected = f"{header}{row},"
-        with suppress(UnicodeError, EOFError, zlib.error, gzip.BadGzipFile):
-            with open_text(self.path, "r", encoding="utf-8") as file:
-                return file.read(len(expected)) in (header, expected)
-        return False
+        expected = f"{self._header_line}{row},".encode()
+        return self._start(len(expected)) in (self._header_line.encode(), expected)
+
+    @property
+    def _header_line(self) -> str:
+        return ",".join(self._header) + "\n"
+
+    def _start(self, size: int) -> bytes:
+        with suppress(*DAMAGE), gzip.open(self.path) if self._compressed else self.path.open("rb") as file:
+            return file.read(size)
+        return b""

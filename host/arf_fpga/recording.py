@@ -21,11 +21,16 @@ log = logging.getLogger(__name__)
 class Recording:
     """Both files are vetted, and then opened, before `begin` changes either."""
 
-    def __init__(self, predictions: Path | None, windows: Path | None, loaded: Progress | None) -> None:
+    def __init__(
+        self, predictions: Path | None, windows: Path | None, loaded: Progress | None, *, force: bool
+    ) -> None:
         self._first_row = loaded.tally.rows if loaded else 0
         self._earlier = loaded.outputs if loaded else Outputs()
         self._predictions_file = OutputFile(predictions, PredictionWriter.HEADER) if predictions else None
         self._windows_file = OutputFile(windows, WindowWriter.HEADER) if windows else None
+        if not loaded and not force:
+            for file in filter(None, (self._predictions_file, self._windows_file)):
+                file.require_replaceable()
         if loaded and self._predictions_file:
             self._predictions_file.resume(self._earlier.predictions, self._first_row)
         if loaded and self._windows_file:

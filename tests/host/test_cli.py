@@ -198,6 +198,20 @@ def test_generate_keeps_an_edited_file(quick_verilog):
         as_json("generate --spec core/arf.toml -o core")
 
 
+@pytest.mark.parametrize("option", ["--predictions", "--windows"])
+def test_an_output_replaces_only_its_like(option):
+    Path("test.csv").write_text("x,y\n1,a\n")
+    command = f"run led-abrupt-2 --limit 10 {option} test.csv"
+    assert "--force" in CliRunner().invoke(main, command).stderr
+    assert Path("test.csv").read_text() == "x,y\n1,a\n"
+    assert [CliRunner().invoke(main, again).exit_code for again in (f"{command} --force", command)] == [0, 0]
+
+
+@pytest.mark.parametrize("option", ["--save", "--report"])
+def test_a_dash_names_no_file(option):
+    assert "name a file" in CliRunner().invoke(main, f"run led-abrupt-2 --limit 10 {option} -").stderr
+
+
 def test_an_output_named_gz_is_compressed():
     as_json("run data.csv --predictions out.csv --windows w.csv")
     as_json("run data.csv --predictions out.csv.gz --windows w.csv.gz")

@@ -78,6 +78,15 @@ def test_when_codes_run_out_the_forest_is_saved_and_can_grow(caplog):
     assert set(run("mar.csv --load c --grow")[0]["recall"]) == set("abcdefg")
 
 
+def test_a_forest_that_now_grows_knows_the_rows_whose_categories_it_lacked():
+    invoke("init jan.csv")
+    Path("more.csv").write_text(month(1000, 3, towns=200))
+    run("more.csv --spec forest.toml --limit 600 --save c")
+    assert len(run("more.csv --load c --save c --grow")[1]) == 400
+    assert len(Checkpoint.load(Path("c")).spec.features[1].names) > 150
+    assert run("more.csv --load c")[1] == []
+
+
 def test_a_forest_that_grows_equals_one_that_had_the_room(small_blocks):
     with_spares(infer_spec("jan.csv"), classes=5, categories=50).save("roomy.toml")
     outcomes = []

@@ -5,11 +5,13 @@ from itertools import chain
 from pathlib import Path
 
 import click
+import numpy as np
 
 from arf_fpga.checkpoint.manifest import Seen
 from arf_fpga.encoding import Rows
 from arf_fpga.history import OPENING_ROWS, Fingerprint, History
 from arf_hdl.errors import ArfError
+from arf_hdl.spec import NominalFeature, Spec
 
 _CONVINCING_ROWS = 16  # fewer may be equal by chance
 
@@ -21,9 +23,19 @@ class Resumption:
     """
 
     def __init__(
-        self, blocks: Iterator[Rows], history: History, checkpoint: Path, limit: int | None, live: bool
+        self,
+        blocks: Iterator[Rows],
+        history: History,
+        checkpoint: Path,
+        spec: Spec,
+        limit: int | None,
+        live: bool,
     ) -> None:
         self._is_live = live
+        self._last_codes = np.array(
+            [f.count if isinstance(f, NominalFeature) else np.iinfo(np.uint32).max for f in spec.features],
+            np.uint32,
+        )
         self._blocks, self._history, self._checkpoint, self._limit = blocks, history, checkpoint, limit
 
     def new_rows(self, start_row: int | None) -> Iterator[Rows]:
@@ -76,7 +88,7 @@ class Resumption:
     def _skip(self, count: int) -> Fingerprint:
         skipped = Fingerprint()
         for rows in self._take(count):
-            skipped.add(rows)
+            skipped.add(self._as_then(rows))
             self._history.current.add(rows)
         return skipped
 
@@ -84,11 +96,15 @@ class Resumption:
         opening, taken = Fingerprint(), []
         for rows in self._take(OPENING_ROWS):
             taken.append(rows)
-            opening.add(rows)
+            opening.add(self._as_then(rows))
             if self._is_live and not any(map(opening.begins_like, self._history.earlier)):
                 break
         self._blocks = chain(taken, self._blocks)
         return opening
+
+    def _as_then(self, rows: Rows) -> Rows:
+        """A category that makes the forest grow now was read as missing before."""
+        return rows._replace(codes=rows.codes * (rows.codes <= self._last_codes))
 
     def _take(self, count: int) -> Iterator[Rows]:
         while count and (block := next(self._blocks, None)) is not None:

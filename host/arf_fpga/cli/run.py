@@ -33,7 +33,9 @@ from arf_fpga.cli.schedule_options import schedule_options
 @click.option("--report", type=FILE, help="Write an HTML page about the run to this file.")
 @click.option("--compare", type=click.Choice(["river"]), help="Add river's forest to --report.")
 @click.option("--save", type=FILE, help="Write a checkpoint here: periodically, at the end, and on Ctrl-C.")
-@click.option("--force", is_flag=True, help="Let --save replace a checkpoint other than that of --load.")
+@click.option(
+    "--force", is_flag=True, help="Replace another forest's checkpoint, or a file that no run wrote."
+)
 @click.option(
     "--save-every", metavar="ROWS", type=click.IntRange(1), help="For --save; default: about once a minute."
 )

@@ -65,6 +65,8 @@ class RunOptions(NamedTuple):
             raise ArfError("--compare adds to a report; add --report FILE.html")
         if self.compare and find_spec("river") is None:
             raise ArfError("--compare river needs river: pip install 'arf-fpga[river]'")
+        if STANDARD_OUTPUT in (self.save, self.report):
+            raise ArfError("--save and --report cannot write to standard output; name a file")
         outputs = {
             "--predictions": self.predictions,
             "--windows": self.windows,

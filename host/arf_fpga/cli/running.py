@@ -43,12 +43,13 @@ def run_stream(request: Request, options: RunOptions) -> tuple[dict[str, Any], i
             spec = spec.with_fields(grow=True)  # nobody has fixed this forest's size
         encoder = Encoder(spec, grow=spec.grow and options.backend == "model")
         blocks = request.rows(spec, source, encoder=encoder)
-        recording = Recording(options.predictions, options.windows, loaded)
+        recording = Recording(options.predictions, options.windows, loaded, force=options.force)
         history = History(Path(source.name).name, loaded.seen if loaded else ())
         if request.load:
-            blocks = Resumption(
-                blocks, history, request.load, request.limit, live=bool(source.pipe)
-            ).new_rows(options.start_row)
+            resumption = Resumption(
+                blocks, history, request.load, spec, request.limit, live=bool(source.pipe)
+            )
+            blocks = resumption.new_rows(options.start_row)
         stack.enter_context(recording)
 
         baud = options.baud or (request.board_baud if options.backend == "serial" else None)
