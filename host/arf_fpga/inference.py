@@ -173,7 +173,11 @@ def _survey_and_screen(
     features: int,
 ) -> list[str]:
     """One pass. Returns the ids and dates among the `screened` columns, but never all the features."""
-    screens = {name: Screen(name) for name in surveys if name in screened}
+    screens = {
+        name: Screen(name, is_unnamed_first=name == source.unnamed_first)
+        for name in surveys
+        if name in screened
+    }
     copies = LabelCopies([*surveys] if source.is_file else [])
     active = {**surveys, label[0]: label[1]}
     left_out: dict[str, str] = {}

@@ -16,11 +16,13 @@ _NAMED_ID_ROWS, _UNNAMED_ID_ROWS = 10, 50  # fewer may all differ by chance
 _EARLIEST_SERIAL = 20_000  # 1954, as spreadsheets count days; seconds since 1970 are more
 _ROWS_A_CLASS = 10  # fewer may agree with a column by chance
 
-_ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|guid)|index|row|unnamed: 0)|.*[a-z]I[Dd]")
+_ID_NAME = re.compile(
+    r"(?i:(.*[\W_])?(id|uuid|guid)|index|row([ _]?(number|num|no))?|unnamed: 0(\.\d+)?)|.*[a-z]I[Dd]"
+)
 _DATE_NAME = re.compile(r"(.*[\W_])?(date|datetime|timestamp)", re.IGNORECASE)
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = (
-    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d"
+    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d\d\.\d\d\.\d\d"
     rf"|\d\d?[- ]{_MONTH}[- ]\d\d(\d\d)?|{_MONTH} \d\d?,? \d{{4}})"
 )
 _TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[-+]\d\d(:?\d\d)?)?"
@@ -30,10 +32,10 @@ _DATE = re.compile(rf"{_DAY}(,?[ t]{_TIME})?", re.IGNORECASE)
 class Screen:
     """Whether a column only numbers or dates the rows. No later row repeats such a value."""
 
-    def __init__(self, name: str) -> None:
-        self._name = name
+    def __init__(self, name: str, *, is_unnamed_first: bool) -> None:
+        self._name, self._is_unnamed_first = name, is_unnamed_first
         self.is_settled = False
-        self._is_date = False
+        self._is_date = self._is_index = False
         self._values: set[Any] = set()  # while all differ
         self._fewest = 0  # of them, for an id; 0 until the first have been seen
 
@@ -41,19 +43,20 @@ class Screen:
     def verdict(self) -> str | None:
         if self._is_date:
             return "a date"
-        return "an id" if 0 < self._fewest <= len(self._values) else None
+        return "an id" if self._is_index or 0 < self._fewest <= len(self._values) else None
 
     def add(self, cells: Cells) -> None:
         present = _present(cells)
         if present and not self._fewest:
             self._is_date = self._are_dates(present[:_TELLING_VALUES])
+            self._is_index = self._is_unnamed_first and _could_number_rows(present[:_TELLING_VALUES])
             self._fewest = self._rows_for_an_id(present[:_TELLING_VALUES])
         known = len(self._values)
         self._values.update(present if self._fewest else ())
         if present and len(self._values) < known + len(present):
             self._values.clear()
             self.is_settled = True
-        self.is_settled |= self._is_date or len(self._values) > MAX_CATEGORIES
+        self.is_settled |= self._is_date or self._is_index or len(self._values) > MAX_CATEGORIES
 
     def _are_dates(self, values: list[Any]) -> bool:
         numbers = [number for value in values if (number := to_number(value)) is not None]
@@ -67,9 +70,14 @@ class Screen:
         if not numbers:
             is_text = not any(is_formatted_number(to_text(value)) for value in values)
             return _NAMED_ID_ROWS if is_named else _UNNAMED_ID_ROWS * is_text
-        # As pandas and R write their row numbers.
-        is_index = self._name == default_name(0) and numbers[0] in (0, 1) and all(np.diff(numbers) == 1)
-        return _NAMED_ID_ROWS * ((is_named or is_index) and all(number.is_integer() for number in numbers))
+        counts_rows = self._name == default_name(0) and numbers[0] in (0, 1) and all(np.diff(numbers) == 1)
+        return _NAMED_ID_ROWS * ((is_named or counts_rows) and all(number.is_integer() for number in numbers))
+
+
+def _could_number_rows(values: list[Any]) -> bool:
+    """As pandas and R do. Shuffled or resampled, they still tell where a row stood in a sorted table."""
+    numbers = set(map(to_number, values))
+    return len(numbers) >= _NAMED_ID_ROWS and all(n is not None and n.is_integer() for n in numbers)
 
 
 def _present(cells: Cells) -> list[Any]:

@@ -19,8 +19,9 @@ log = logging.getLogger(__name__)
 
 _MANY_CATEGORIES = 32
 _ROWS_A_CLASS = 10  # with fewer, a class of one row is no surprise
-# A number with a decimal comma, separators, a currency or a percent sign.
+# A number with a decimal comma, separators, a currency or a percent sign; but no date like 31.01.24.
 _FORMATTED_NUMBER = re.compile(
+    r"(?!\d\d\.\d\d\.\d\d$)"
     r"[-+\u2212($€£¥' ]*\d+([.,'\s\u2019]\d{2,3})*([.,]\d+)?([eE][-+]?\d+)?[-\s%$€£¥)]*"
 )
 _MEASURE = re.compile(r"[-+\u2212]?\d+[.,]\d+ ?[^\d\s]{1,5}|[-+\u2212]?\d+ [^\d\s]{1,5}")

@@ -43,6 +43,12 @@ FORMS = {
     "a hint for Excel": "sep=;\n" + CLEAN.replace(",", ";"),
     "totals below": CLEAN + "7.5,Total,\n,,\n",
     "a remark below": CLEAN + "Source: our own,,\n",
+    "a count from psql": CLEAN + "(4 rows)\n",
+    "a count from sqlcmd": CLEAN + "\n(4 rows affected)\n",
+    "two files end to end": CLEAN.replace("no\n,", "no\n\ufeffsize,colour,ok\n,"),
+    "a blank line after each row": CLEAN.replace("\n", "\r\r\n"),
+    "R's write.table": 'size colour ok\n"1" 1.5 red yes\n"2" -2 blue no\n"3" NA green yes\n"4" 8 red no\n',
+    "NumPy's savetxt": "# " + CLEAN.replace("\n,", "\nnan,").replace(",", " "),
     "windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "mixed line ends": CLEAN.replace("no\n", "no\r\n"),
     "no last line end": CLEAN.rstrip(),
@@ -160,6 +166,36 @@ def test_the_rows_before_a_damaged_one_are_read(write):
     assert rows == [4] * 4
 
 
+def test_a_repeated_header_is_no_class(read, caplog):
+    text = "colour,ok\nred,yes\nblue,no\n"
+    assert read(text * 3)[2] == [1, 0] * 3
+    assert caplog.text.count("line 4: skipped the header") == 2  # once for each opening
+
+
+def test_rows_that_resemble_a_title_or_a_total_stay(read):
+    with pytest.raises(ArfError, match="--header or --no-header"):
+        read(",,yes\n" + BODY)
+    assert len(read(",,yes\n" + BODY, header=False)[2]) == 5
+    assert read("x,loss\n1,partial\n2,slight\n3,total\n")[2] == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    "cells", ["850 1.234 2.375", "0 1.200 2.375", "850 1.200 2.5", "850.000 1.200 2.375"]
+)
+def test_three_decimals_alone_are_no_thousands(read, cells):
+    text = "x;y\n" + "".join(f"{cell};{row % 2}\n" for row, cell in enumerate(cells.split()))
+    assert read(text) == read(text, decimal=".")
+
+
+@pytest.mark.parametrize("repeats", [1, 20])
+def test_points_that_may_part_thousands_are_asked_about(read, monkeypatch, repeats):
+    monkeypatch.setattr("arf_fpga.data.csv_file.QUICK_FROM", 100)
+    text = "x;y\n" + "850;a\n1.200;a\n15.375;b\n" * repeats
+    with pytest.raises(ArfError, match=r"line 3: '1.200' could have decimals or thousands"):
+        read(text)
+    assert read(text, decimal=",") == read(text.replace(".", ""))
+
+
 def test_no_row_is_lost_without_a_header(read):
     spec, *rows = read(BODY)
     assert spec.columns == ["column0", "column1", "column2"]
@@ -203,7 +239,9 @@ def test_digits_with_underscores_are_categories(read):
         (CLEAN + "3,red,no\n" * 300 + "oops,red,no\n", "line 306: column 'size' .*'oops'"),
         (CLEAN + "3," + "x" * 200_000 + ",no\n", "line 6: not valid CSV"),
         (CLEAN + '3,"red"dish,no\n', "line 6: not valid CSV"),
-        (CLEAN + CLEAN, "line 6: column 'size'"),
+        (CLEAN + BODY * 60 + CLEAN.replace("colour", "color"), "line 246: column 'size'"),
+        ((CLEAN + "oops,red,no\n").replace("\n", "\n\n"), "line 11: column 'size'"),
+        ((CLEAN + "3,grün,no\n" * 9000 + "3,grü").encode()[:-1], "line 9006: .*cut short"),
         ((CLEAN + "3,grün,no\n" * 9000).encode() + b"3,gr\xfcn,no\n", "line 9006: .*not utf-8.*--encoding"),
         (CLEAN.encode("utf-16-le"), "line 1: a NUL .*--encoding"),
         (CLEAN + "3,re", "line 6: .*cut short"),

@@ -13,6 +13,11 @@ def table(name, cell, rows=150):
         ("id", lambda row: row * 37 % 1000),
         ("orderID", lambda row: f"A{row}"),
         ("", lambda row: row),
+        ("", lambda row: row * 37 % 150),  # shuffled
+        ("", lambda row: row * 37 % 60),  # resampled
+        ("Unnamed: 0.1", lambda row: row),
+        ("RowNumber", lambda row: row + 1),
+        ("when", lambda row: f"{row % 28 + 1:02}.01.24"),
         ("key", lambda row: f"k{row:x}"),
         ("when", lambda row: f"2024-01-{row % 28 + 1:02}"),
         ("when", lambda row: f"2024-01-02T10:{row % 60:02}:00Z" if row else ""),
@@ -32,6 +37,9 @@ def test_ids_and_dates_are_left_out_unless_kept(read, small_blocks, caplog, name
     ("name", "cell"),
     [
         ("user_id", lambda row: row % 140),
+        ("column0", lambda row: row * 37 % 150),
+        ("", lambda row: row % 3),
+        ("", lambda row: row / 7),
         ("humid", lambda row: row),
         ("store", lambda row: f"s{row % 140}"),
         ("date", lambda row: row / 150),

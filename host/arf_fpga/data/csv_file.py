@@ -1,26 +1,21 @@
 """CSV and TSV files, and pipes of them, a piece at a time."""
 
-import csv
-import logging
-import re
 from collections.abc import Collection, Iterator
 from contextlib import closing, suppress
 
-from arf_fpga.data.cells import Cells, Distinct, clean, distinct, is_word, to_numbers
+from arf_fpga.data.asides import Asides
+from arf_fpga.data.cells import Cells, Distinct, clean, distinct, to_numbers
 from arf_fpga.data.csv_layout import find_layout
 from arf_fpga.data.csv_quick import QuickParser
-from arf_fpga.data.decimal_mark import DecimalMark, Doubt, is_numeral
+from arf_fpga.data.decimal_mark import DecimalMark, Doubt
 from arf_fpga.data.records import Record, Splitter, pieces_from
 from arf_fpga.data.source import Block, Source, limited
 from arf_fpga.data.text_file import Piece, TextFile
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import Reading
 
-log = logging.getLogger(__name__)
-
 QUICK_FROM = 50_000  # characters; fewer do not pay for a query
 _CELL_BYTES = 3
-_TOTALS = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
 
 
 class CsvFile(Source):
@@ -33,7 +28,8 @@ class CsvFile(Source):
         self._decimal = DecimalMark(given.decimal, usual)
         self._header_was_given = given.header is not None
         self._worded: set[str] = set()  # columns that are known to hold more than plain numbers
-        self._has_noted_footer = False
+        self._asides = Asides(file.name, layout)
+        self.unnamed_first = layout.unnamed_first
 
     @property
     def reading(self) -> Reading:
@@ -58,19 +54,18 @@ class CsvFile(Source):
         layout, splitter = self.layout, Splitter(self._file, self.layout.separator)
         size = self.block_rows * len(self.columns) * _CELL_BYTES
         with closing(QuickParser(layout)) as parser:
-            for piece in map(self._without_footer, pieces_from(self._file, layout.first_line, size)):
-                columns = None
+            for piece in map(self._asides.without, pieces_from(self._file, layout.first_line, size)):
+                block = None
                 if len(piece.text) >= QUICK_FROM and not splitter.is_within_row:
                     if piece.first_line == layout.first_line:
                         self._preview(piece, as_text)
                     if not self._decimal.needs_a_look(piece.text):
                         texts = as_text | self._worded
-                        columns = parser.parse(piece.text, texts, self.skipped, self._decimal.mark or ".")
-                if columns is None:
+                        block = parser.parse(piece, texts, self.skipped, self._decimal.mark or ".")
+                if block is None:
                     yield from self._carefully(splitter, piece, as_text)
                 else:
-                    places = range(piece.first_line, piece.first_line + piece.text.count("\n"))
-                    yield self._interpreted(Block(columns, places), as_text)
+                    yield self._interpreted(block, as_text)
                 self._decimal.has_passed(piece.text)
 
     def _preview(self, piece: Piece, as_text: set[str]) -> None:
@@ -132,26 +127,6 @@ class CsvFile(Source):
         if numbers is None or not is_plain:
             self._worded.add(name)
         return _cleaned(Distinct(cells.indexes, values)) if numbers is None else numbers[cells.indexes]
-
-    def _without_footer(self, piece: Piece) -> Piece:
-        """A last row of totals, or with only a remark, is no sample."""
-        if not piece.is_last:
-            return piece
-        separator = self.layout.separator
-        above, newline, last = piece.text.rstrip(f" \t\n{separator}").rpartition("\n")
-        if last.count('"') % 2 or len(last) > csv.field_size_limit():
-            return piece
-        line = piece.text[len(above + newline) :].partition("\n")[0]
-        cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])]
-        words = [cell for cell in cells if is_word(cell) and not is_numeral(cell)]
-        is_remark = (len(cells) > 2 and not any(cells[1:])) or cells == ["```"]
-        if len(set(words)) != 1 or words[0] in above or not (is_remark or _TOTALS.fullmatch(words[0])):
-            return piece
-        if not self._has_noted_footer:
-            self._has_noted_footer = True
-            place = self.locate(piece.first_line + (above + newline).count("\n"))
-            log.warning("%s: skipped the footer %r", place, words[0])
-        return piece._replace(text=above + newline)
 
 
 def _cleaned(cells: Distinct) -> Distinct:

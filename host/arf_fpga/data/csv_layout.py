@@ -35,6 +35,8 @@ class Layout(NamedTuple):
     has_units: bool  # in a row below the header
     first_line: int  # of the data
     names: list[str | None]  # None for a column that holds no data
+    header_line: str  # as it is written, if no row could be the same
+    unnamed_first: str | None  # what stands for a blank first name in the header
 
 
 def find_layout(file: TextFile, given: Reading, kept: Reading, known_names: Collection[str]) -> Layout:
@@ -46,6 +48,8 @@ def find_layout(file: TextFile, given: Reading, kept: Reading, known_names: Coll
     start = 0 if given.title_rows is not None else _titles(head, known_names, kept.title_rows or 0)
     line, first, body = head[start].line, _as_known(rows[start], known_names), rows[start + 1 :]
 
+    if separator == " " and first[0] == "#" and body and len(first) == len(body[0]) + 1:
+        first = first[1:]  # as NumPy and gnuplot mark a header
     row_names = bool(body) and all(any(row[len(first) :]) and len(row) == len(first) + 1 for row in body)
     header = given.header
     if header is None:
@@ -84,6 +88,8 @@ def find_layout(file: TextFile, given: Reading, kept: Reading, known_names: Coll
         has_units,
         first_line,
         [None] * skipped + names,
+        next(pieces_from(file, line)).text.partition("\n")[0] if header and any(map(is_word, first)) else "",
+        names[0] if header and names and not first[0] else None,
     )
 
 
@@ -91,7 +97,7 @@ def _head(file: TextFile, separator: str, top: int) -> list[Record]:
     head = []
     try:
         for line, cells in islice(records(file, separator, top), _HEAD_ROWS):
-            head.append(Record(line, [cell.strip() for cell in cells]))
+            head.append(Record(line, [cell.removeprefix("\ufeff").strip() for cell in cells]))
             if len(head) > _TELLING_ROWS + 1 and len(head) * len(cells) > _HEAD_CELLS:
                 break
     except ArfError:
@@ -103,7 +109,7 @@ def _head(file: TextFile, separator: str, top: int) -> list[Record]:
 
 
 def _separator(file: TextFile, top: int, kept: str | None) -> str:
-    """The one by which the most lines agree on a width. Spaces count only if no other does."""
+    """The one by which the most lines agree on a width. Spaces count only if no other parts most."""
     lines: list[str] = []
     with suppress(ArfError):
         for piece in pieces_from(file, top):
@@ -120,9 +126,10 @@ def _separator(file: TextFile, top: int, kept: str | None) -> str:
         return max((count for width, count in widths.items() if width > 1), default=0)
 
     best = max(_SEPARATORS + (kept or ""), key=agreeing)
-    if not agreeing(best):
-        return " " if agreeing(" ") == len(lines) else ","
-    return best
+    # The header may be one name short, as R writes it.
+    if 2 * agreeing(best) <= len(lines) and agreeing(" ") >= max(len(lines) - 1, agreeing(best) + 1):
+        return " "
+    return best if agreeing(best) else ","
 
 
 def _titles(head: Sequence[Record], known_names: Collection[str], kept_lines: int) -> int:
@@ -138,7 +145,7 @@ def _titles(head: Sequence[Record], known_names: Collection[str], kept_lines: in
     if _is_wordy(rows[fullest]) and _is_above_numbers(rows[fullest], rows[fullest + 1 :]):
         return fullest
     for top in tops:
-        is_title = filled[top] < 2 and _is_wordy(rows[top])
+        is_title = filled[top] < 2 and _is_wordy(rows[top]) and not _recurs(rows[top], rows[top + 1 :])
         is_remark = rows[top][0].startswith("#") or head[top].line <= kept_lines
         if not is_title and not (is_remark and len(rows[top]) < width):
             return top
@@ -180,11 +187,16 @@ def _is_above_numbers(row: Row, body: Sequence[Row]) -> bool:
     return any(all(map(_is_number, below)) and not _is_wordy(below) for below in columns)
 
 
+def _recurs(row: Row, body: Sequence[Row]) -> bool:
+    """Whether one of its words comes again in the same column."""
+    return any(cell in _column(body, index) for index, cell in enumerate(row) if not _is_number(cell))
+
+
 def _is_units(row: Row, body: Sequence[Row]) -> bool:
     if set(row) <= {"", "-"}:
         return True
-    recurs = any(cell in _column(body, index) for index, cell in enumerate(row) if is_word(cell))
-    return len(body) >= _TELLING_ROWS and _is_wordy(row) and _is_above_numbers(row, body) and not recurs
+    is_telling = len(body) >= _TELLING_ROWS and not _recurs(row, body)
+    return is_telling and _is_wordy(row) and _is_above_numbers(row, body)
 
 
 def _could_number_columns(row: Row) -> bool:
@@ -202,10 +214,9 @@ def _is_header(first: Row, body: Sequence[Row], known_names: Collection[str]) ->
         return False
     if _could_number_columns(first):
         return None
-    words = {index: _column(body, index) for index, cell in enumerate(first) if not _is_number(cell)}
-    if not words:
+    if all(map(_is_number, first)):
         return False
-    recurs = any(first[index] in below for index, below in words.items())
+    recurs = _recurs(first, body)
     if _is_wordy(first):
         return True if not recurs or _is_above_numbers(first, body) else None
     # Numbers beside words: most often data, but years and wavelengths also name columns.

@@ -2,9 +2,10 @@
 
 import csv
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from functools import cached_property
+from itertools import compress, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,6 +16,8 @@ import numpy as np
 from arf_fpga.data.cells import MISSING_MARKS, Cells, distinct
 from arf_fpga.data.csv_layout import Layout
 from arf_fpga.data.database import connect
+from arf_fpga.data.source import Block
+from arf_fpga.data.text_file import Piece
 
 _READ = """SELECT {} FROM read_csv($path, columns = $columns, delim = $separator, nullstr = $missing,
     decimal_separator = $decimal, max_line_size = $longest,
@@ -42,10 +45,11 @@ class QuickParser:
         self._resources.close()
 
     def parse(
-        self, text: str, texts: Collection[str], skipped: Collection[str], decimal: str
-    ) -> dict[str, Cells] | None:
-        """A row for each line, with `texts` as they are spelt and all else as numbers; or None."""
-        if not self._is_regular(text):
+        self, piece: Piece, texts: Collection[str], skipped: Collection[str], decimal: str
+    ) -> Block | None:
+        """A row for each line with text, with `texts` as they are spelt and all else as numbers; or None."""
+        text, places = _without_blank_lines(piece)
+        if not places or not self._is_regular(text):
             return None
         self._scratch.write_text(text, encoding="utf-8", newline="\n")
         # The user's names stay out of the SQL.
@@ -61,14 +65,15 @@ class QuickParser:
                 arrays |= self._select(marked, (), decimal, [""])
         except duckdb.Error:
             return None
-        if len(next(iter(arrays.values()))) != text.count("\n"):
+        if len(next(iter(arrays.values()))) != len(places):
             return None
-        return {
+        columns: dict[str, Cells] = {
             name: np.ma.filled(arrays[alias], np.nan)
             if alias in numeric
             else distinct(np.ma.filled(arrays[alias], "").tolist())
             for alias, name in wanted.items()
         }
+        return Block(columns, places)
 
     def _select(
         self, wanted: Collection[str], numeric: Collection[str], decimal: str, missing: list[str]
@@ -91,6 +96,15 @@ class QuickParser:
             or any(_is_in_a_number(text, match.start()) for match in _JOINED_DIGITS.finditer(text))
             or ('"' in text and any(f'{blank}"' in text for blank in self._blanks))
         )
+
+
+def _without_blank_lines(piece: Piece) -> tuple[str, Sequence[int]]:
+    """The other lines, and their numbers."""
+    first, text, _ = piece
+    if not text.startswith("\n") and "\n\n" not in text:
+        return text, range(first, first + text.count("\n"))
+    lines = text.split("\n")
+    return "\n".join(filter(None, lines)) + "\n", list(compress(count(first), lines))
 
 
 def _is_in_a_number(text: str, place: int) -> bool:

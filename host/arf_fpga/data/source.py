@@ -26,6 +26,7 @@ class Source(ABC):
     is_file = False
     pipe: Pipe | None = None  # if the source is only the head of one
     skipped: Collection[str] = ()
+    unnamed_first: str | None = None  # the first column, if a header has left its name blank
 
     def __init__(
         self, name: str, columns: Sequence[str], categories: Mapping[str, Sequence[str]] | None = None
@@ -83,6 +84,7 @@ class Relay(Source):
         super().__init__(source.name, source.columns, source.categories)
         self._source = source
         self.place_unit, self.is_file, self.pipe = source.place_unit, source.is_file, source.pipe
+        self.unnamed_first = source.unnamed_first
 
     def count_rows(self) -> int:
         return self._source.count_rows()

@@ -1,22 +1,18 @@
 """A text file as pieces of whole lines, whatever its compression, encoding and line ends."""
 
-import bz2
 import codecs
-import gzip
 import logging
-import lzma
 import math
 import re
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from io import IncrementalNewlineDecoder
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
-from zipfile import BadZipFile, ZipFile
+from typing import NamedTuple
+from zipfile import BadZipFile
 
 import charset_normalizer
 
+from arf_fpga.data.compression import DAMAGE, open_unpacked
 from arf_fpga.data.pipe import Pipe
 from arf_hdl.errors import ArfError
 
@@ -26,46 +22,13 @@ _PIECE_BYTES = 1 << 16
 _LONGEST_LINE = 1 << 24
 _UNICODE = ("utf_8", "utf_16")
 _WESTERN = "cp1252"
+_FLAW = re.compile("[\0\udc80-\udcff]")  # a NUL, or a byte that could not be decoded
 
 
 class Piece(NamedTuple):
     first_line: int
     text: str  # ends in a newline
     is_last: bool
-
-
-def open_text(path: Path, mode: str, **options: Any) -> TextIO:
-    """Compressed if the name ends in .gz."""
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    return opener(path, f"{mode}t", **options)
-
-
-@contextmanager
-def _open_member(path: Path) -> Iterator[Any]:
-    with ZipFile(path) as archive:
-        names = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]
-        if len(names) != 1:
-            raise BadZipFile("it is a workbook, or holds several files; save the table alone as CSV")
-        with archive.open(names[0]) as member:
-            yield member
-
-
-_OPENERS: dict[bytes, Callable[[Path], Any]] = {
-    rb"\x1f\x8b": gzip.open,
-    rb"BZh\d1AY": bz2.open,
-    rb"\xfd7zXZ": lzma.open,
-    rb"PK\x03\x04": _open_member,
-}
-
-
-def is_compressed(path: Path) -> bool:
-    return _opener(path) is not None
-
-
-def _opener(path: Path) -> Callable[[Path], Any] | None:
-    with path.open("rb") as file:
-        start = file.read(8)
-    return next((opener for mark, opener in _OPENERS.items() if re.match(mark, start)), None)
 
 
 class TextFile:
@@ -104,14 +67,16 @@ class TextFile:
                     text = text.removeprefix("\ufeff")
                 if is_last and text and not text.endswith("\n"):
                     text += "\n"
-                flaws = [place for mark in "\0\ufffe" if (place := text.find(mark)) >= 0]
-                end = text.rfind("\n", 0, min(flaws, default=None)) + 1
+                flaw = _FLAW.search(text) if "\0" in text or not text.isascii() else None
+                end = text.rfind("\n", 0, flaw.start() if flaw else None) + 1
                 if end or is_last:
-                    yield Piece(line, text[:end], is_last and not flaws)
+                    yield Piece(line, text[:end], is_last and not flaw)
                 line, rest = line + text.count("\n", 0, end), text[end:]
-                if flaws or len(rest) > _LONGEST_LINE:
-                    raise self.error(line, self._flaw(rest))
-        except (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError) as error:
+                if flaw:
+                    raise self.error(line, self._explain(flaw[0]))
+                if len(rest) > _LONGEST_LINE:
+                    raise self.error(line, f"a line exceeds {_LONGEST_LINE >> 20} MiB; is this a table?")
+        except DAMAGE as error:
             raise self.error(line, f"the compressed file is damaged or cut short ({error})") from None
         except BadZipFile as error:
             raise ArfError(f"{self.name}: cannot read this zip file: {error}") from None
@@ -125,8 +90,7 @@ class TextFile:
 
     def _chunks(self, size: int) -> Iterator[tuple[bytes, bool]]:
         """Bytes up to the end of a line, and whether they are the last."""
-        opener = _opener(self.path)
-        with opener(self.path) if opener else self.path.open("rb") as file:
+        with open_unpacked(self.path) as file:
             while chunk := file.read(size) + file.readline(_LONGEST_LINE):
                 yield chunk, self.pipe is None and not file.peek(1)
         if self.pipe and self.pipe.is_followed:
@@ -137,23 +101,18 @@ class TextFile:
             choices = [*_UNICODE, self._legacy]
             sample = chunk + b"\0" * (len(chunk) % 2)  # UTF-16 may have been cut within its newline
             matches = charset_normalizer.from_bytes(sample, cp_isolation=choices, threshold=math.inf)
-            found = [match.encoding for match in matches]
+            found = [match.encoding for match in matches]  # its favourite is cp1252 for some valid UTF-8
             self.encoding = next((name for name in _UNICODE if name in found), self._legacy)
             if self.encoding not in _UNICODE:
                 log.warning(
                     "%s is read as %s; if its letters look wrong, give --encoding", self.name, self.encoding
                 )
-        return codecs.getincrementaldecoder(self.encoding)(_MARK_FLAWS)
+        return codecs.getincrementaldecoder(self.encoding)("surrogateescape")
 
-    def _flaw(self, rest: str) -> str:
-        if "\0" in rest.partition("\n")[0]:
+    def _explain(self, flaw: str) -> str:
+        if flaw == "\0":
             return "a NUL is no text; remove it, save the data as CSV, or give --encoding if it is UTF-16"
-        if "\ufffe" in rest:
-            name = codecs.lookup(self.encoding or "ascii").name
-            return f"this is not {name} text; name the file's encoding with --encoding, or save it as UTF-8"
-        return f"a line must not exceed {_LONGEST_LINE >> 20} MiB; is this a table?"
-
-
-# A bad byte becomes a character that no text has, to be met on its own line.
-_MARK_FLAWS = "arf_fpga.mark"
-codecs.register_error(_MARK_FLAWS, lambda error: ("\ufffe", error.end))
+        name = codecs.lookup(self.encoding or "ascii").name
+        return (
+            f"this is cut short, or not {name} text; name the encoding with --encoding, or save it as UTF-8"
+        )

@@ -1,0 +1,63 @@
+"""Lines among a CSV file's rows that are no samples: the header again, and a footer."""
+
+import csv
+import logging
+import re
+
+from arf_fpga.data.cells import is_word
+from arf_fpga.data.csv_layout import Layout
+from arf_fpga.data.decimal_mark import is_numeral
+from arf_fpga.data.text_file import Piece
+
+log = logging.getLogger(__name__)
+
+_TOTALS = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
+# The end of a code block, and the counts of rows that SQL clients print.
+_ENDING = re.compile(r"```|\(\d+ rows?( affected)?\)|\d+ rows? selected\.")
+
+
+class Asides:
+    """Each kind is noted once, however often the file is read."""
+
+    def __init__(self, name: str, layout: Layout) -> None:
+        self._name, self._separator, self._header = name, layout.separator, layout.header_line
+        self._noted: set[str] = set()
+
+    def without(self, piece: Piece) -> Piece:
+        """The other lines keep their numbers."""
+        if self._header and self._header in piece.text:
+            piece = self._without_headers(piece)
+        return self._without_footer(piece) if piece.is_last else piece
+
+    def _without_headers(self, piece: Piece) -> Piece:
+        """Files that were joined end to end each bring their own."""
+        lines = piece.text.split("\n")
+        for index, line in enumerate(lines):
+            if line.removeprefix("\ufeff") == self._header:
+                lines[index] = ""
+                self._note(piece.first_line + index, "the header, here and wherever else it is repeated")
+        return piece._replace(text="\n".join(lines))
+
+    def _without_footer(self, piece: Piece) -> Piece:
+        above, newline, last = piece.text.rstrip(f" \t\n{self._separator}").rpartition("\n")
+        if last.count('"') % 2 or len(last) > csv.field_size_limit():
+            return piece
+        line = piece.text[len(above + newline) :].partition("\n")[0]
+        if not (footer := line if _ENDING.fullmatch(line) else self._remark_or_total(line, above)):
+            return piece
+        self._note(piece.first_line + (above + newline).count("\n"), f"the footer {footer!r}")
+        return piece._replace(text=above + newline)
+
+    def _remark_or_total(self, line: str, above: str) -> str | None:
+        """Its only word, which no other row has. In the last column, that is more likely a class."""
+        cells = [cell.strip() for cell in next(csv.reader([line], delimiter=self._separator), [])]
+        words = [cell for cell in cells if is_word(cell) and not is_numeral(cell)]
+        if len(set(words)) != 1 or words[0] in above or words == cells[-1:]:
+            return None
+        is_remark = len(cells) > 2 and not any(cells[1:])
+        return words[0] if is_remark or _TOTALS.fullmatch(words[0]) else None
+
+    def _note(self, line: int, what: str) -> None:
+        if what not in self._noted:
+            self._noted.add(what)
+            log.warning("%s, line %d: skipped %s", self._name, line, what)
