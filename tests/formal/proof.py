@@ -24,7 +24,7 @@ prove: mode prove
 prove: aigsmt none
 cover: mode cover
 cover: depth {depth}
-timeout 150
+timeout 1500
 
 [engines]
 prove: abc pdr

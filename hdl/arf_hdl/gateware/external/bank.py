@@ -1,6 +1,6 @@
 """One AXI4 master, which moves whole rows."""
 
-from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth import Cat, Const, Module, Mux, ResetSignal, Signal, Value
 from amaranth.lib import data, stream
 from amaranth.lib.wiring import In, Out
 
@@ -24,7 +24,8 @@ def place_of(address: Value, banks: int) -> tuple[Value, Value]:
 class Bank(Block):
     """Each `read` gives one of `rows`, and each `write` one pulse of `confirmed`, both in order.
 
-    Its queues hold `WINDOW` rows, so it stalls neither its user nor the memory.
+    Its queues hold `WINDOW` rows, so it stalls neither its user nor the memory. The core's reset comes a clock
+    after the memory's, so it masks each `valid` at once: a beat offered in that clock would be taken as new.
     """
 
     def __init__(self, layouts: Layouts) -> None:
@@ -54,14 +55,15 @@ class Bank(Block):
     def _announce(self, m: Module, name: str, channel: data.View, push: Value, place: Value) -> None:
         banks = self.layouts.banks
         waiting = queue(m, name, WINDOW, push, struct(place=max(len(place), 1))(place | Const(0, 1)))
-        base = self.port.base & -PAGE_BYTES
+        base, offered = self.port.base & -PAGE_BYTES, Signal(name=f"{name}_offered")
         m.d.comb += [
             *full_width_bursts(channel, BEAT_BYTES),
             channel.len.eq(banks.beats - 1),
-            waiting.ready.eq(channel.ready | ~channel.valid),
+            channel.valid.eq(offered & ~ResetSignal()),
+            waiting.ready.eq(channel.ready | ~offered),
         ]
         with m.If(waiting.ready):
-            m.d.sync += channel.valid.eq(waiting.valid)
+            m.d.sync += offered.eq(waiting.valid)
             with m.If(waiting.valid):
                 m.d.sync += channel.addr.eq(base + waiting.payload.place.shift_left(index_bits(banks.stride)))
 
@@ -84,7 +86,7 @@ class Bank(Block):
         row = unsent.payload.as_value()
         parts = [row[start : start + BEAT_BITS] for start in range(0, len(row), BEAT_BITS)]
         m.d.comb += [
-            w.valid.eq(unsent.valid),
+            w.valid.eq(unsent.valid & ~ResetSignal()),
             w.data.eq(Mux(unsent.valid, select(beat, parts), 0)),  # an empty queue shows anything
             w.strb.eq(-1),
             w.last.eq(beat == beats - 1),

@@ -75,7 +75,7 @@ class ExternalStore(Block):
         ]
         m.d.sync += [
             self.open.eq(updater.cleared & ~state.busy),
-            self.busy.eq(Cat(~updater.cleared, updater.busy, state.busy, *(x.holding for x in merges)).any()),
+            self.busy.eq(Cat(updater.busy, state.busy, *(x.holding for x in merges)).any()),
         ]
 
     def _merge(self, m: Module, merges: list[Merge]) -> stream.Interface:
