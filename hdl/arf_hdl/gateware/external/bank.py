@@ -24,8 +24,8 @@ def place_of(address: Value, banks: int) -> tuple[Value, Value]:
 class Bank(Block):
     """Each `read` gives one of `rows`, and each `write` one pulse of `confirmed`, both in order.
 
-    Its queues hold `WINDOW` rows, so it stalls neither its user nor the memory. The core's reset comes a clock
-    after the memory's, so it masks each `valid` at once: a beat offered in that clock would be taken as new.
+    Its queues hold `WINDOW` rows, so it stalls neither its user nor the memory. The core's reset comes a
+    clock after the memory's, so it masks each `valid` at once, or the memory would take a stale beat.
     """
 
     def __init__(self, layouts: Layouts) -> None:
