@@ -15,6 +15,7 @@ from arf_hdl.errors import BoardReset
 from arf_hdl.geometry import Geometry
 from arf_hdl.samples import Mode, Results, Samples
 from arf_hdl.spec import Spec
+from arf_hdl.state_layout import StateLayout
 
 _LEARN = int(Mode.LEARN)
 
@@ -77,11 +78,10 @@ class Reusing:
         """With the core, to more classes or wider codes."""
         self.core.grow(spec)
         self._geometry, before = Geometry(spec), self._exchange
-        self._restore(before.memory, {})
-        for number, tree in before.pool.trees.items():
-            self._exchange.pool.trees[number] = Tree.of(
-                self._exchange.port.layout, tree.rows(before.port.layout)
-            )
+        layouts = before.port.layout, StateLayout(self._geometry)
+        self._restore(
+            before.memory, {number: tree.moved(*layouts) for number, tree in before.pool.trees.items()}
+        )
 
     def close(self) -> None:
         if isinstance(self.core, AbstractContextManager):

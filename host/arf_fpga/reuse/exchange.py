@@ -10,13 +10,14 @@ from arf_fpga.reuse.trees import Tree
 from arf_hdl.constants import BLOCK, SKILL_RATE, VERDICT_STEP
 from arf_hdl.spec import Learner
 
-_FEWEST_BLOCKS = 4  # between two exchanges, outside a search
+_FEWEST_BLOCKS = 4  # between two exchanges of a calm forest
 _GLANCING_SHARE = 0.3  # of the budget, at most
+_ALERT = 2**15  # samples after a warning in which they come twice as often, if the credit is ample
 _FIRST_CREDIT, _MOST_CREDIT = 2**13, 2**18  # in samples' worth of the budget
 
 _QUIET = 512  # samples after a warning of the forest, which belong to the same change
 _QUORUM = 0.4  # of the members
-_USUAL_SKILL_RATE = 0.25
+_USUAL_SKILL_RATE = 0.125
 _FALL_SIGMAS, _LEAST_FALL = 2.5, 0.02
 
 
@@ -57,7 +58,7 @@ class Exchange:
         self._learner, self.port, self.memory = learner, port, memory
         self.pool = Pool(learner, memory.catalogue, trees)
         blocks = port.glance_clocks / (_GLANCING_SHARE * learner.reuse_clocks * BLOCK)
-        self._period = BLOCK * max(ceil(blocks), _FEWEST_BLOCKS)
+        self._calm_blocks = max(ceil(blocks), _FEWEST_BLOCKS)
 
     def run(self) -> None:
         memory, port = self.memory, self.port
@@ -134,7 +135,8 @@ class Exchange:
     def _plan_next(self) -> None:
         """The budget stands for half a sample's clocks, so a candidate in every member costs twice that."""
         memory, budget = self.memory, self._learner.reuse_clocks
-        samples = BLOCK if memory.search else self._period
+        alert = memory.now - memory.last_warning < _ALERT and self._clocks_left > budget * _FIRST_CREDIT
+        samples = BLOCK if memory.search else BLOCK * (self._calm_blocks >> alert)
         visiting = 2 * len(memory.search.candidates) / self._learner.trees if memory.search else 0
         memory.credit = min(self._clocks_left + samples * budget * (1 - visiting), budget * _MOST_CREDIT)
         memory.due += samples

@@ -39,7 +39,7 @@ class Pool:
         self._learner, self.catalogue, self.trees = learner, catalogue, trees
 
     def words(self, state: State) -> int:
-        return sum(len(self.trees[number].words) for number in state.trees)
+        return sum(self.trees[number].size for number in state.trees)
 
     def part_with(self, member: int) -> None:
         """The pool's copy of the member's tree, if there is one, stays as it is from now on."""

@@ -7,13 +7,13 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from arf_fpga.reuse.kappa import kappas
-from arf_fpga.reuse.trees import Tree, used_rows
+from arf_fpga.reuse.trees import Extent, Tree, extents_of
 from arf_hdl.constants import SKILL_BITS
 from arf_hdl.geometry import Geometry
 from arf_hdl.state_layout import Fields, RowNumbers, StateLayout
 
 # Clocks of the default core, besides one for each word. Results must not depend on the real ones.
-DRAINING = 80  # for the lanes to run empty and fill again
+_DRAINING = 80  # for the lanes to run empty and fill again
 _TURNING = 35  # for the state port to begin a transfer
 _REACHING_NODES = 100  # through the inference engine
 
@@ -53,7 +53,7 @@ class Port:
 
     @property
     def glance_clocks(self) -> int:
-        return DRAINING + _TURNING + 2 * len(self._members)
+        return _DRAINING + _TURNING + 2 * len(self._members)
 
     @property
     def sides(self) -> list[int]:
@@ -72,25 +72,20 @@ class Port:
         agreement = self._read({"agreement": self._trees(places)})["agreement"]
         return dict(zip(places, kappas(agreement), strict=True))
 
-    def extents(self, places: Sequence[Place]) -> list[dict[str, int]]:
-        """The `used_rows` of each tree."""
-        growth = self._read({"growth": self._trees(places)})["growth"]
-        return [
-            used_rows({name: values[n : n + 1] for name, values in growth.items()})
-            for n in range(len(places))
-        ]
+    def extents(self, places: Sequence[Place]) -> list[Extent]:
+        return extents_of(self._read({"growth": self._trees(places)})["growth"])
 
-    def fetch(self, places: Sequence[Place], extents: Sequence[dict[str, int]]) -> list[Tree]:
-        found = self._read(self._rows(places, extents))
-        trees: list[dict[str, Fields]] = [{} for _ in places]
-        for region, fields in found.items():
-            ends = np.cumsum([extent.get(region, 0) for extent in extents]).tolist()
-            for tree, start, end in zip(trees, [0, *ends], ends, strict=False):
-                tree[region] = {name: values[start:end] for name, values in fields.items()}
-        return [Tree.of(self.layout, tree) for tree in trees]
+    def fetch(self, places: Sequence[Place], extents: Sequence[Extent]) -> list[Tree]:
+        trees = [Tree(extent, {}) for extent in extents]
+        for region, fields in self._read(self._rows(places, extents)).items():
+            words, row_words = self.layout.encode(region, fields), self.layout[region].words
+            for tree in trees:
+                if size := tree.extent.get(region, 0) * row_words:
+                    tree.words[region], words = words[:size].copy(), words[size:]
+        return trees
 
     def loading_clocks(self, tree: Tree) -> int:
-        return len(tree.words) + min(tree.leaves, self._geometry.slots) * self.layout["slots"].words
+        return tree.size + min(tree.leaves, self._geometry.slots) * self.layout["slots"].words
 
     def load(self, candidates: Mapping[int, Tree]) -> None:
         """Puts a tree in each member's place for a candidate, with free slots and no score.
@@ -99,30 +94,30 @@ class Port:
         """
         if not candidates:
             return
-        trees = [tree.rows(self.layout) for tree in candidates.values()]
-        extents = [used_rows(tree["growth"]) for tree in trees]
-        blank = [{"agreement": 1, "slots": min(extent["leaves"], self._geometry.slots)} for extent in extents]
-        places = [(member, Role.CANDIDATE) for member in candidates]
-        rows = self._rows(places, [a | b for a, b in zip(blank, extents, strict=True)])
-        self._write({region: (numbers, _joined(trees, region)) for region, numbers in rows.items()})
+        trees, slots = candidates.values(), self._geometry.slots
+        extents = [{"agreement": 1, "slots": min(tree.leaves, slots)} | tree.extent for tree in trees]
+        changes = {}
+        for region, rows in self._rows([(member, Role.CANDIDATE) for member in candidates], extents).items():
+            parts = [tree.words[region] for tree in trees if region in tree.words]
+            changes[region] = rows, self.layout.decode(region, np.concatenate(parts)) if parts else {}
+        self._write(changes)
 
     def set_roles(self, on_trial: Collection[int], returning: Sequence[int]) -> None:
         """Candidates of the members `on_trial` are scored from now on, and the `returning` ones vote."""
-        roles, changes, members = self._roles, {}, np.array(returning, np.int64)
+        roles, changes = self._roles, {}
         if returning:
+            members = np.array(returning)
             roles["side"][members, 0] = self._trees([(member, Role.CANDIDATE) for member in returning]) % 3
             roles["turned"][members] ^= 1
             roles["background"][members] = 0
             # As after a promotion: the warning ends, the change counts as one drift, the window empties.
             alarms = self._read({"alarms": members})["alarms"]
-            counts = {"warnings": alarms["warnings"], "drifts": (alarms["drifts"] + 1 - alarms["confirmed"])}
-            changes = {
-                "alarms": (members, counts | {"drifts": counts["drifts"] % 2**32}),
-                "windows": (members, {}),
-            }
-        trial = np.isin(self._members, list(on_trial))[:, None].astype(np.int64)
-        if returning or (trial != roles["candidate"]).any():
-            roles["candidate"] = trial
+            drifts = (alarms["drifts"] + 1 - alarms["confirmed"]) % 2**32
+            changes["alarms"] = members, {"warnings": alarms["warnings"], "drifts": drifts}
+            changes["windows"] = members, {}
+        scored = np.array([[member in on_trial] for member in range(len(self._members))], np.int64)
+        if returning or (scored != roles["candidate"]).any():
+            roles["candidate"] = scored
             self._write(changes | {"roles": (self._members, roles)})
 
     def _trees(self, places: Sequence[Place]) -> RowNumbers:
@@ -130,7 +125,7 @@ class Port:
         steps = np.where(self._roles["turned"][members, 0], -roles, roles)
         return 3 * members + (self._roles["side"][members, 0] + steps) % 3
 
-    def _rows(self, places: Sequence[Place], extents: Sequence[dict[str, int]]) -> dict[str, RowNumbers]:
+    def _rows(self, places: Sequence[Place], extents: Sequence[Extent]) -> dict[str, RowNumbers]:
         """By region, with the levels last: the state port pauses before and after them."""
         trees, parts = self._trees(places).tolist(), dict[str, list[RowNumbers]]()
         for tree, extent in zip(trees, extents, strict=True):
@@ -149,8 +144,3 @@ class Port:
     def _count(self, rows: Mapping[str, RowNumbers]) -> None:
         words = sum(len(numbers) * self.layout[region].words for region, numbers in rows.items())
         self.clocks += _TURNING + _REACHING_NODES * ("level0" in rows) + words
-
-
-def _joined(trees: Sequence[Mapping[str, Fields]], region: str) -> Fields:
-    parts = [tree[region] for tree in trees if region in tree]
-    return {name: np.concatenate([part[name] for part in parts]) for name in (parts[0] if parts else ())}

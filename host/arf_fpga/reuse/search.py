@@ -7,25 +7,29 @@ from math import fsum
 from arf_fpga.reuse.pool import Pool
 from arf_fpga.reuse.port import Place, Port, Role
 from arf_fpga.reuse.states import State, rank
-from arf_fpga.reuse.trees import Tree
 
+_MOST_STATES = 10  # that one search tries
 _STATES_AT_ONCE = 5
 _PROBES = 3  # trees of a state that stand for it
-_PROBING_ROUNDS = 4  # a round is a block of samples
-_GROUPS = 2  # of states that are probed
-_RETURNING_ROUNDS = 4
-# A state matches if its probes lead the voting trees by this much kappa, and more while the counts are few.
-_LEAD, _EARLY_LEAD = 0.1, 0.15
+_ROUNDS = 4  # of each stage; a round is a block of samples
+_PATIENCE = 2  # rounds in which a match may be confirmed
+# The mean kappa by which a state's candidates must lead the voting trees, and chance.
+_LEAD = 0.1
+_EARLY_LEAD = 0.15  # more for a few probes, divided by their rounds
 
 
 @dataclass
 class Search:
-    """Probes a few trees of the best-ranked states, and then offers all trees of the one that matches."""
+    """Probes a few trees of the best-ranked states, and then tries all trees of the one that matches.
+
+    Only if these confirm the match do any replace a voting tree. A wrong one would learn another concept,
+    and then overwrite its state.
+    """
 
     untried: list[int]  # states, the best first
     probed: list[int] = field(default_factory=list)
     match: int | None = None
-    rounds: int = 0  # of these probes, or since the match
+    rounds: int = 0  # of this stage
     candidates: dict[int, int] = field(default_factory=dict)  # the number of each member's
     returned: list[int] = field(default_factory=list)  # members
 
@@ -33,7 +37,7 @@ class Search:
     def begin(cls, pool: Pool, warning: set[int]) -> "Search":
         catalogue = pool.catalogue
         ranked = rank(catalogue.states, set(catalogue.voting), warning)
-        return cls([state.number for state in ranked[: _GROUPS * _STATES_AT_ONCE]])
+        return cls([state.number for state in ranked[:_MOST_STATES]])
 
     def places(self, members: int) -> list[Place]:
         """The trees whose kappa `judge` needs."""
@@ -43,12 +47,19 @@ class Search:
     def judge(self, pool: Pool, kappas: dict[Place, float], epsilon: float) -> list[int]:
         """Ends a round. Returns the members whose candidate now replaces their voting tree."""
         self.rounds += 1
+        leads = self._leads(pool, kappas)
         if self.match is None:
-            self._look_for_match(pool, kappas)
-        if self.match is None:
+            best = max(leads, key=leads.__getitem__)
+            if leads[best] >= _LEAD + _EARLY_LEAD / self.rounds:
+                trees = pool.catalogue.state(best).trees
+                self.candidates = {member: tree for member, tree in self.candidates.items() if tree in trees}
+                self.match, self.rounds = best, 0
             return []
-        trees = pool.catalogue.state(self.match).trees
-        self.candidates = {member: number for member, number in self.candidates.items() if number in trees}
+        if not self.returned and leads[self.match] < _LEAD:
+            if self.rounds >= _PATIENCE:
+                self.untried[:0] = [number for number in self.probed if number != self.match]
+                self.match, self.candidates = None, {}
+            return []
         winners = [
             member
             for member in self.candidates
@@ -62,38 +73,31 @@ class Search:
     def offer(self, pool: Pool, port: Port, clocks: float) -> None:
         """Loads the next round's candidates, as far as the `clocks` go. With none, the search is over."""
         members = range(len(pool.catalogue.voting))
+        if self.rounds >= _ROUNDS:
+            self.candidates = {}
         if self.match is not None:
-            if self.rounds == _RETURNING_ROUNDS:
-                self.candidates = {}
-                return
-            states = [pool.catalogue.state(self.match)]
-            free = [m for m in members if m not in self.returned and m not in self.candidates]
-        elif self.candidates and self.rounds < _PROBING_ROUNDS:
-            return
-        else:
+            if self.rounds == 0:
+                free = [member for member in members if member not in self.candidates]
+                self._deal(pool, port, [pool.catalogue.state(self.match)], free, clocks)
+        elif not self.candidates:
             count = min(_STATES_AT_ONCE, len(members))
-            self.probed, self.untried = self.untried[:count], self.untried[count:]
-            self.candidates, self.rounds = {}, 0
+            self.probed, self.untried, self.rounds = self.untried[:count], self.untried[count:], 0
             states = [pool.catalogue.state(number) for number in self.probed]
             # Probes are wasted unless a good part of the match can follow.
-            affordable = states and 2 * clocks > pool.words(states[0])
-            free = list(members[: _PROBES * len(states)]) if affordable else []
-        port.load(self._deal(pool, port, states, free, clocks))
+            if states and 2 * clocks > pool.words(states[0]):
+                self._deal(pool, port, states, list(members[: _PROBES * len(states)]), clocks)
 
-    def _look_for_match(self, pool: Pool, kappas: dict[Place, float]) -> None:
+    def _leads(self, pool: Pool, kappas: dict[Place, float]) -> dict[int, float]:
+        """Of each state that has candidates."""
         voting = _mean([kappa for (_, role), kappa in kappas.items() if role == Role.VOTING])
         leads = {}
         for number in self.probed:
             trees = pool.catalogue.state(number).trees
-            if probes := [member for member, tree in self.candidates.items() if tree in trees]:
-                leads[number] = _mean([kappas[member, Role.CANDIDATE] for member in probes]) - voting
-        best = max(leads, key=leads.__getitem__)
-        if leads[best] >= _LEAD + _EARLY_LEAD / self.rounds:
-            self.match, self.rounds = best, 0
+            if members := [member for member, tree in self.candidates.items() if tree in trees]:
+                leads[number] = _mean([kappas[member, Role.CANDIDATE] for member in members]) - max(voting, 0)
+        return leads
 
-    def _deal(
-        self, pool: Pool, port: Port, states: list[State], members: list[int], clocks: float
-    ) -> dict[int, Tree]:
+    def _deal(self, pool: Pool, port: Port, states: list[State], members: list[int], clocks: float) -> None:
         """The members take the states in turn, and each state's largest tree that is not on the core."""
         taken, loads = {*pool.catalogue.voting, *self.candidates.values()}, {}
         for member, state in zip(members, cycle(states)):
@@ -103,7 +107,7 @@ class Search:
                     break
                 taken.add(number)
                 self.candidates[member], loads[member] = number, pool.trees[number]
-        return loads
+        port.load(loads)
 
 
 def _mean(values: list[float]) -> float:

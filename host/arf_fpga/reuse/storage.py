@@ -27,8 +27,8 @@ def _records() -> TypeAdapter[Memory]:
 def pack_pool(memory: Memory, trees: dict[int, Tree]) -> NDArray[np.uint32]:
     text = json.dumps(asdict(memory), default=sorted).encode()  # equal sets give equal words
     record = np.frombuffer(text + b" " * (-len(text) % 4), "<u4")
-    parts = [np.array([len(record)], np.uint32), record, *(trees[number].words for number in sorted(trees))]
-    return np.concatenate(parts, dtype=np.uint32)
+    parts = [part for number in sorted(trees) for part in trees[number].words.values()]
+    return np.concatenate([np.array([len(record)], np.uint32), record, *parts], dtype=np.uint32)
 
 
 def unpack_pool(
@@ -42,7 +42,7 @@ def unpack_pool(
         trees = {}
         for number in sorted(number for state in memory.catalogue.states for number in state.trees):
             trees[number] = Tree.first_in(layout, words)
-            words = words[len(trees[number].words) :]
+            words = words[trees[number].size :]
         if len(words) or not _is_consistent(memory, learner):
             raise ValueError("its parts contradict each other")
     except ValueError as error:

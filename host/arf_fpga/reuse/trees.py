@@ -8,49 +8,54 @@ from numpy.typing import NDArray
 
 from arf_hdl.state_layout import Fields, StateLayout
 
+Extent = dict[str, int]  # how many rows a tree has of each region; they are the first ones
 
-def used_rows(growth: Fields) -> dict[str, int]:
-    """From one tree's row of `growth`: how many rows it has of each region. They are the first ones."""
-    levels = [1, *(2 * growth["pairs"][0]).tolist()]
-    counts = {"growth": 1, "standing": 1, "leaves": int(growth["splits"].item()) + 1}
-    return counts | {f"level{number}": nodes for number, nodes in enumerate(levels) if nodes}
+
+def extents_of(growth: Fields) -> list[Extent]:
+    """For each row of the region `growth`."""
+    extents = []
+    for (splits,), pairs in zip(growth["splits"].tolist(), growth["pairs"].tolist(), strict=True):
+        levels = {f"level{number}": 2 * count for number, count in enumerate(pairs, 1) if count}
+        extents.append({"growth": 1, "standing": 1, "leaves": splits + 1, "level0": 1} | levels)
+    return extents
+
+
+def size_of(layout: StateLayout, extent: Mapping[str, int]) -> int:
+    """In words."""
+    return sum(count * layout[region].words for region, count in extent.items())
 
 
 class Tree(NamedTuple):
     """Its statistics stay behind, so a tree returns with free slots."""
 
-    leaves: int
-    words: NDArray[np.uint32]  # its rows, in the order of `used_rows`
+    extent: Extent
+    words: dict[str, NDArray[np.uint32]]  # by region
 
-    @classmethod
-    def of(cls, layout: StateLayout, rows: Mapping[str, Fields]) -> Self:
-        counts = used_rows(rows["growth"])
-        return cls(counts["leaves"], np.concatenate([layout.encode(name, rows[name]) for name in counts]))
+    @property
+    def leaves(self) -> int:
+        return self.extent["leaves"]
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.words.values()))
 
     @classmethod
     def first_in(cls, layout: StateLayout, words: NDArray[np.uint32]) -> Self:
         """The tree with which stored words begin."""
-        size = layout["growth"].words
-        if len(words) < size:
-            raise ValueError("a tree is missing")
-        layout.check_rows("growth", words[:size])
-        counts = used_rows(layout.decode("growth", words[:size]))
-        if len(words) < (size := size_of(layout, counts)):
-            raise ValueError("a tree is cut short")
-        tree = cls(counts["leaves"], words[:size])
-        for name, part in tree._parts(layout).items():
-            layout.check_rows(name, part)
+
+        def take(region: str, start: int, rows: int) -> NDArray[np.uint32]:
+            if len(words) < (stop := start + rows * layout[region].words):
+                raise ValueError("a tree is cut short")
+            layout.check_rows(region, words[start:stop])
+            return words[start:stop]
+
+        (extent,) = extents_of(layout.decode("growth", take("growth", 0, 1)))
+        tree = cls(extent, {})
+        for region, rows in extent.items():
+            tree.words[region] = take(region, tree.size, rows)
         return tree
 
-    def rows(self, layout: StateLayout) -> dict[str, Fields]:
-        return {name: layout.decode(name, part) for name, part in self._parts(layout).items()}
-
-    def _parts(self, layout: StateLayout) -> dict[str, NDArray[np.uint32]]:
-        counts = used_rows(layout.decode("growth", self.words[: layout["growth"].words]))
-        ends = np.cumsum([count * layout[name].words for name, count in counts.items()])
-        return dict(zip(counts, np.split(self.words, ends[:-1]), strict=True))
-
-
-def size_of(layout: StateLayout, counts: Mapping[str, int]) -> int:
-    """In words."""
-    return sum(count * layout[name].words for name, count in counts.items())
+    def moved(self, old: StateLayout, new: StateLayout) -> Self:
+        """To a layout with more classes or wider codes."""
+        words = {region: new.encode(region, old.decode(region, part)) for region, part in self.words.items()}
+        return self._replace(words=words)

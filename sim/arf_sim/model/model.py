@@ -1,6 +1,6 @@
 """The golden model behind the interface that every backend has."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 
 import numba
@@ -31,6 +31,7 @@ class Model:
         self.layout = StateLayout(self.geometry)
         self.settings = settings(self.geometry)
         self.state = fresh_state(self.geometry, self.layout)
+        self._arrays: dict[str, dict[str, Array]] = {}
         nothing = np.empty(0, np.uint8)
         # Loads the compiled code now, so that the first real call does not.
         self.process(Samples(np.empty((0, len(spec.features)), np.uint32), nothing, nothing))
@@ -85,21 +86,23 @@ class Model:
         load_image(self.state, self.geometry, self.layout, image)
 
     def read_rows(self, wanted: Mapping[str, RowNumbers]) -> dict[str, Fields]:
-        return {
-            region: {name: view[at].astype(np.int64) for name, view, at in self._places(region, rows)}
-            for region, rows in wanted.items()
-        }
+        found = {}
+        for region, rows in wanted.items():
+            arrays, at = self._find(region, rows)
+            found[region] = {name: array[at].astype(np.int64, copy=False) for name, array in arrays.items()}
+        return found
 
     def write_rows(self, changes: Mapping[str, tuple[RowNumbers, Fields]]) -> None:
         """A field that is left out becomes zero."""
         for region, (rows, fields) in changes.items():
-            for name, view, at in self._places(region, rows):
-                view[at] = fields.get(name, 0)
+            arrays, at = self._find(region, rows)
+            for name, array in arrays.items():
+                array[at] = fields.get(name, 0)
 
-    def _places(self, region: str, rows: RowNumbers) -> Iterator[tuple[str, Array, tuple[Array, ...]]]:
-        """Each field's array, with a last axis for its elements, and the index of the rows in it."""
-        at = None
-        for field, view in views(self.state, self.geometry, self.layout[region]):
-            view = view if field.is_vector else view[..., None]
-            at = at or np.unravel_index(rows, view.shape[:-1])
-            yield field.name, view, at
+    def _find(self, region: str, rows: RowNumbers) -> tuple[dict[str, Array], tuple[Array, ...]]:
+        """Each field's array, with a last axis for its elements, and the index of the rows in them."""
+        if region not in self._arrays:
+            fields = views(self.state, self.geometry, self.layout[region])
+            self._arrays[region] = {f.name: view if f.is_vector else view[..., None] for f, view in fields}
+        arrays = self._arrays[region]
+        return arrays, np.unravel_index(rows, next(iter(arrays.values())).shape[:-1])
