@@ -12,6 +12,7 @@ import arf_sim
 from arf_fpga.backends import open_backend
 from arf_fpga.benchmark.datasets import Dataset, file_digest
 from arf_fpga.benchmark.jobs import Result
+from arf_fpga.benchmark.recurring import Recurring
 from arf_fpga.encoding import UNLABELLED, Encoder
 from arf_fpga.evaluation import Evaluation
 from arf_fpga.scheduling import Scheduler
@@ -21,7 +22,7 @@ from arf_hdl.spec import Hardware, Learner
 
 @dataclass(frozen=True)
 class ForestRun:
-    dataset: Dataset
+    dataset: Dataset | Recurring
     learner: Learner
     hardware: Hardware
     rows: int | None
@@ -40,17 +41,17 @@ class ForestRun:
             forest = open_backend(self.backend, spec)
             scheduler = Scheduler(self.label_delay, recency=self.recency)
             evaluation = Evaluation(spec, forest, scheduler=scheduler, clock=process_time)
-            hits, background_rows = [], 0
+            hits, background_rows, core = [], 0, getattr(forest, "core", forest)
             for labels, predictions in evaluation.run(Encoder(spec).read(source, self.rows)):
                 hits.append((labels == predictions)[labels != UNLABELLED])
-                if isinstance(forest, Model):
-                    background_rows += int(forest.state.roles["background"].sum()) * len(labels)
+                if isinstance(core, Model):
+                    background_rows += int(core.state.roles["background"].sum()) * len(labels)
         summary = evaluation.summary()
         active_trees = self.learner.trees + background_rows / summary["samples"]
         return Result.of(np.concatenate(hits), summary["seconds"])._replace(
             no_change=summary["no_change"],
-            active_trees=active_trees if isinstance(forest, Model) else None,
-            cycles_per_sample=summary.get("cycles_per_sample"),
+            active_trees=active_trees if isinstance(core, Model) else None,
+            **{name: summary.get(name) for name in ("cycles_per_sample", "reuse_rate", "pool_trees")},
         )
 
 
@@ -59,5 +60,5 @@ def source_digests(backend: str) -> list[str]:
     """Of the code between the data and the figures, so that rewording a table repeats no run."""
     host, simulation, here = Path(arf_fpga.__file__).parent, Path(arf_sim.__file__).parent, Path(__file__)
     engine = [simulation / "model"] if backend == "model" else [simulation, GATEWARE]
-    files = [*sorted(host.glob("*.py")), here, here.with_name("datasets.py")]
+    files = [*sorted(host.glob("*.py")), here, *map(here.with_name, ("datasets.py", "recurring.py"))]
     return [source_digest(*engine, host / "data", host / "streams", host / "reuse"), *map(file_digest, files)]

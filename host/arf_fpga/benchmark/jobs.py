@@ -24,6 +24,8 @@ class Result(NamedTuple):
     no_change: float | None = None
     active_trees: float | None = None
     cycles_per_sample: float | None = None
+    reuse_rate: float | None = None
+    pool_trees: int | None = None
 
     @classmethod
     def of(cls, hits: NDArray[np.bool_], seconds: float) -> "Result":

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
+from numpy.typing import NDArray
 
 from arf_fpga.benchmark.jobs import Result
 
@@ -34,6 +35,27 @@ def plot_accuracy(path: Path, panels: Panels) -> None:
             figure.legend(loc="outside right upper")
     figure.supxlabel("Row")
     figure.supylabel("Accuracy, %")
+    figure.savefig(path, metadata={"Date": None, "Creator": None})
+
+
+@rc_context(_STYLE)
+def plot_gains(
+    path: Path, panels: Mapping[str, tuple[Sequence[Result], Sequence[Result], NDArray[np.float64]]]
+) -> None:
+    """For each stream: its runs without reuse and with it, and the cumulative gain."""
+    figure = Figure(figsize=(10, 1.7 * ceil(len(panels) / 2) + 0.5), layout="constrained")
+    pairs = figure.subplots(ceil(len(panels) / 2), _COLUMNS).reshape(-1, 2)
+    for (stream, (plain, reusing, gain)), (left, right) in zip(panels.items(), pairs, strict=False):
+        ends = np.arange(1, len(gain) + 1) * plain[0].rows / len(gain)
+        for results, colour in ((plain, "river"), (reusing, "Ours")):
+            curve = 100 * np.mean([result.curve for result in results], axis=0)
+            left.plot(ends, curve, color=_COLOURS[colour], linewidth=0.9)
+        right.plot(ends, gain, color=_COLOURS["Ours"], linewidth=0.9)
+        for axes, measure in ((left, "Accuracy, %"), (right, "Cumulative gain")):
+            axes.set(title=stream, ylabel=measure)
+            axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    figure.legend(pairs[0, 0].lines, ["Without reuse", "With reuse"], loc="outside upper center", ncols=2)
+    figure.supxlabel("Row")
     figure.savefig(path, metadata={"Date": None, "Creator": None})
 
 

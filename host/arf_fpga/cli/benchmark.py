@@ -13,6 +13,9 @@ _EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _jobs_option = click.option(
     "--jobs", metavar="N", type=click.IntRange(1), default=1, show_default=True, help="Runs at once."
 )
+_rows_option = click.option(
+    "--rows", metavar="N", type=click.IntRange(1), help="Use only the first rows of each stream."
+)
 
 
 def _page_options(page: str, tables: tuple[str, ...]) -> Callable[[Command], Command]:
@@ -43,6 +46,15 @@ def _needing_the_extra() -> Iterator[None]:
         raise ArfError(f"the benchmark needs {error.name}: pip install 'arf-fpga[benchmark]'") from None
 
 
+def _wanted(jobs_of: Callable[[str], list[Any]], tables: tuple[str, ...]) -> list[Any]:
+    wanted = []
+    for table in tables:
+        if not (needed := jobs_of(table)):
+            raise ArfError(f"the table {table!r} has no streams; name their folder with --data")
+        wanted += needed
+    return wanted
+
+
 @click.group()
 def benchmark() -> None:
     """Regenerate the tables and plots of the docs."""
@@ -59,7 +71,7 @@ def benchmark() -> None:
     show_default=True,
     help="Of each built-in stream.",
 )
-@click.option("--rows", metavar="N", type=click.IntRange(1), help="Use only the first rows of each stream.")
+@_rows_option
 @click.option(
     "--cycle-rows",
     metavar="N",
@@ -93,11 +105,7 @@ def accuracy(
 
     require_sections(page, tables)
     plan = Plan(settings=assignments, **options)
-    wanted = []
-    for table in tables:
-        if not (needed := plan.jobs(table)):
-            raise ArfError(f"the table {table!r} has no streams; name their folder with --data")
-        wanted += needed
+    wanted = _wanted(plan.jobs, tables)
     if peers_only:
         run_jobs((job for job in wanted if not isinstance(job, ForestRun)), jobs)
         return
@@ -130,6 +138,35 @@ def hardware(page: Path, tables: tuple[str, ...], jobs: int, **options: Any) -> 
         plan = HardwarePlan(**options)
         wanted = [job for table in tables for job in plan.jobs(table).values()]
     report = HardwareReport(plan, run_jobs(wanted, jobs))
+    rewrite_sections(page, {table: report.section(table) for table in tables})
+    click.echo(page)
+
+
+@benchmark.command()
+@_page_options("docs/reuse.md", ("recurring", "papers", "real", "epsilon", "delta", "distance", "cycles"))
+@click.option(
+    "--seeds", metavar="N", type=click.IntRange(1), default=5, show_default=True, help="Of each stream."
+)
+@_rows_option
+@_jobs_option
+@set_option
+def reuse(
+    page: Path, tables: tuple[str, ...], jobs: int, assignments: dict[str, Any], **options: Any
+) -> None:
+    """Measure what tree reuse gains and costs, and its sensitivity to its settings.
+
+    Every finished run is cached, so the same command continues where it was stopped.
+    """
+    from arf_fpga.benchmark.jobs import run_jobs
+    from arf_fpga.benchmark.page import require_sections, rewrite_sections
+    from arf_fpga.benchmark.reuse_plan import ReusePlan
+
+    with _needing_the_extra():
+        from arf_fpga.benchmark.reuse_report import ReuseReport
+
+    require_sections(page, tables)
+    plan = ReusePlan(settings=assignments, **options)
+    report = ReuseReport(plan, run_jobs(_wanted(plan.jobs, tables), jobs), page)
     rewrite_sections(page, {table: report.section(table) for table in tables})
     click.echo(page)
 
