@@ -11,6 +11,7 @@ import pytest
 from alveo import pyxrt_stand_in
 from alveo.iris import assert_same, iris_stream, irises
 from arf_fpga import BoardReset, Forest
+from arf_fpga.backends import open_backend
 from arf_fpga.xrt.forest import XrtForest
 from arf_hdl.counters import Activity
 from arf_hdl.errors import ArfError
@@ -19,6 +20,7 @@ from arf_sim.model import Model
 from checkpoints.stream import outcome
 from core.scenario import part
 from link.tiny import SPEC
+from reuse.scenario import agree, recurring_stream, reusing_spec
 
 STREAM = iris_stream(9000)
 ON_CARD = "--backend xrt --xclbin arf.xclbin"
@@ -201,3 +203,11 @@ def test_flash_loads_the_xclbin_and_says_how_to_run(arf, machine, monkeypatch):
     assert machine.loaded is None
     assert "--backend xrt --xclbin out/arf.xclbin --spec out/arf.toml" in arf("flash out").stdout
     assert machine.loaded and not machine.kernels
+
+
+@pytest.mark.slow
+def test_trees_return_through_the_kernel(install):
+    spec = reusing_spec(trees=2, depth=4, leaves=16, tests=14)
+    install(spec, 2**15)
+    with open_backend("xrt", spec, xclbin="arf.xclbin") as forest:
+        agree(forest, spec, recurring_stream(8000))

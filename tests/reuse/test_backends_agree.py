@@ -1,43 +1,28 @@
 """The generated Verilog against the model, on runs in which trees retire and come back."""
 
-from itertools import pairwise
-
 import numpy as np
 import pytest
 
 from arf_fpga.backends import open_backend
+from arf_fpga.recovery import Recovering
+from arf_fpga.virtual_board import VirtualBoard
 from arf_sim.model import Model
 from arf_sim.rtl import RtlForest
-from reuse.scenario import recurring_stream, reusing_spec
+from link.tiny import BAUD, BUFFER_BYTES, CLOCK_HZ
+from reuse.scenario import agree, recurring_stream, reusing_spec
 
 ROWS = 12000
-
-
-def agree(backend, spec, samples, cuts=()):
-    """Returns the model."""
-    model = open_backend("model", spec)
-    expected = model.process(samples)
-    scores = [backend.process(samples.part(*ends)).scores for ends in pairwise([0, *cuts, None])]
-    np.testing.assert_array_equal(np.concatenate(scores), expected.scores)
-    state, wanted, layout = backend.read_state(), model.read_state(), model.core.layout
-    assert layout.first_difference(state[: layout.size], wanted[: layout.size]) is None
-    np.testing.assert_array_equal(state, wanted)
-    assert backend.drift_counts() == model.drift_counts()
-    figures = backend.pool_figures()
-    assert figures == model.pool_figures()
-    assert figures["reused_trees"] >= spec.learner.trees and 0 < figures["reuse_rate"] < 1
-    return model
 
 
 @pytest.mark.parametrize(
     "settings",
     [
-        {},
-        {"trees": 5, "lanes": 3, "delay": 31, "statistics_banks": 2},
+        {"lanes": 2},
+        pytest.param({"trees": 5, "lanes": 3, "delay": 31, "statistics_banks": 2}, marks=pytest.mark.slow),
         pytest.param({"trees": 1, "delay": 0, "hard_votes": True, "queue": 2}, marks=pytest.mark.slow),
         pytest.param({"trees": 8, "lanes": 8, "delay": 27, "level_nodes": 16}, marks=pytest.mark.slow),
     ],
-    ids=["one-lane", "lanes-and-banks", "one-tree", "a-tree-a-lane"],
+    ids=["two-lanes", "lanes-and-banks", "one-tree", "a-tree-a-lane"],
 )
 def test_the_verilog_equals_the_model(settings):
     spec = reusing_spec(**settings)
@@ -48,12 +33,26 @@ def test_a_core_that_no_host_serves_is_a_forest_without_reuse():
     samples = recurring_stream(7000)
     expected = Model(reusing_spec(reuse=False)).process(samples).scores
     for core in (Model, RtlForest):
-        np.testing.assert_array_equal(core(reusing_spec()).process(samples).scores, expected)
+        np.testing.assert_array_equal(core(reusing_spec(lanes=2)).process(samples).scores, expected)
 
 
 def test_cycles_include_the_exchanges():
-    spec, samples = reusing_spec(), recurring_stream(2000)
+    spec, samples = reusing_spec(lanes=2), recurring_stream(2000)
     alone, served = RtlForest(spec), open_backend("rtl", spec)
     np.testing.assert_array_equal(served.process(samples).scores, alone.process(samples).scores)
     exchanges = len(samples.modes) // 150
     assert 50 * exchanges < served.core.cycles - alone.cycles < spec.learner.reuse_clocks * len(samples.modes)
+
+
+def test_the_virtual_board_equals_the_model_and_outlives_a_reset():
+    spec = reusing_spec(trees=2, depth=4, leaves=16, tests=14)
+    samples = recurring_stream(8000)
+    with VirtualBoard(spec, clock_hz=CLOCK_HZ, baud=BAUD, buffer_bytes=BUFFER_BYTES) as board:
+        with open_backend("serial", spec, port=board.port, baud=BAUD) as forest:
+            model = agree(forest, spec, samples, cuts=[5000])
+            state, more = forest.read_state(), samples.part(0, 1200)
+            recovering = Recovering(forest)
+            recovering.write_state(state)
+            board.reset()
+            np.testing.assert_array_equal(recovering.process(more).scores, model.process(more).scores)
+            np.testing.assert_array_equal(recovering.read_state(), model.read_state())

@@ -51,7 +51,9 @@ class ForestRun:
         return Result.of(np.concatenate(hits), summary["seconds"])._replace(
             no_change=summary["no_change"],
             active_trees=active_trees if isinstance(core, Model) else None,
-            **{name: summary.get(name) for name in ("cycles_per_sample", "reuse_rate", "pool_trees")},
+            cycles_per_sample=summary.get("cycles_per_sample"),
+            reuse_rate=summary.get("reuse_rate"),
+            pool_trees=summary.get("pool_trees"),
         )
 
 

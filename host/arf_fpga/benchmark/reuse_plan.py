@@ -13,6 +13,8 @@ from arf_fpga.streams import STREAMS
 from arf_hdl.spec import Learner
 from arf_hdl.spec.presets import choose_settings
 
+Stream = Dataset | Recurring
+
 RECURRING = [Recurring(generator, period) for generator in GENERATORS for period in (2000, 10_000)]
 # By table: the setting, and its values.
 SENSITIVITY = {
@@ -20,7 +22,7 @@ SENSITIVITY = {
     "delta": ("reuse_delta", (0.0, 0.05, 0.2, 0.6)),
     "distance": ("reuse_distance", (0.0, 0.3, 0.7, 0.9)),
 }
-_SENSITIVE = (RECURRING[0], RECURRING[2], Dataset("led-abrupt-2"), Dataset("led-gradual-2"))
+_SENSITIVE: list[Stream] = [RECURRING[0], RECURRING[2], Dataset("led-abrupt-2"), Dataset("led-gradual-2")]
 _SIMULATED_ROWS = 60_000
 
 
@@ -51,7 +53,7 @@ class ReusePlan:
                 for value in values
             }
         if table == "cycles":
-            streams = [*RECURRING, *(stream for stream in self._real if stream.name == "elec")]
+            streams: list[Stream] = [*RECURRING, *(stream for stream in self._real if stream.name == "elec")]
             return {(stream.name,): self._seeded(stream, 1, {}, "rtl") for stream in streams}
         if table == "real":
             return {(stream.name,): self._seeded(stream, self.seeds, {}) for stream in self._real}
@@ -62,11 +64,11 @@ class ReusePlan:
     def _real(self) -> list[Dataset]:
         return [dataset for name in REAL_STREAMS if (dataset := find_real(name, self.folder))]
 
-    def _few_seeds(self, stream: Dataset | Recurring) -> int:
+    def _few_seeds(self, stream: Stream) -> int:
         return self.seeds if isinstance(stream, Recurring) else 1
 
     def _seeded(
-        self, stream: Dataset | Recurring, seeds: int, changes: Mapping[str, Any], backend: str = "model"
+        self, stream: Stream, seeds: int, changes: Mapping[str, Any], backend: str = "model"
     ) -> list[Pair]:
         rows = self.rows if backend == "model" else min(self.rows or _SIMULATED_ROWS, _SIMULATED_ROWS)
         # Runs without reuse are then the same for all its settings, and are made once.

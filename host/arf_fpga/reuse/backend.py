@@ -11,7 +11,7 @@ from arf_fpga.reuse.exchange import Exchange, Memory
 from arf_fpga.reuse.port import Port
 from arf_fpga.reuse.storage import pack_pool, unpack_pool
 from arf_fpga.reuse.trees import Tree
-from arf_hdl.errors import BoardReset
+from arf_hdl.errors import ArfError, BoardReset
 from arf_hdl.geometry import Geometry
 from arf_hdl.samples import Mode, Results, Samples
 from arf_hdl.spec import Spec
@@ -38,7 +38,8 @@ class Reusing:
         memory, parts = self._exchange.memory, []
         learnt = np.flatnonzero((samples.modes & _LEARN != 0) & (samples.labels < self._geometry.classes))
         start, first = 0, memory.now
-        with self._sharing_its_fate():
+        with self._in_step():
+            self._cut_short = True
             while memory.due <= first + len(learnt):
                 stop = learnt[memory.due - first - 1] + 1
                 parts.append(self.core.process(samples.part(start, stop)))
@@ -46,7 +47,7 @@ class Reusing:
                 self._exchange.run()
             if start < len(samples.modes) or not parts:
                 parts.append(self.core.process(samples.part(start)))
-            memory.now = first + len(learnt)
+            memory.now, self._cut_short = first + len(learnt), False
         return parts[0] if len(parts) == 1 else Results(*map(np.concatenate, zip(*parts, strict=True)))
 
     def drift_counts(self) -> tuple[int, int]:
@@ -63,7 +64,7 @@ class Reusing:
         }
 
     def read_state(self) -> NDArray[np.uint32]:
-        with self._sharing_its_fate():
+        with self._in_step():
             image = self.core.read_state()
         return np.concatenate([image, pack_pool(self._exchange.memory, self._exchange.pool.trees)])
 
@@ -76,7 +77,8 @@ class Reusing:
 
     def grow(self, spec: Spec) -> None:
         """With the core, to more classes or wider codes."""
-        self.core.grow(spec)
+        with self._in_step():
+            self.core.grow(spec)
         self._geometry, before = Geometry(spec), self._exchange
         layouts = before.port.layout, StateLayout(self._geometry)
         self._restore(
@@ -95,6 +97,14 @@ class Reusing:
 
     def _restore(self, memory: Memory, trees: dict[int, Tree]) -> None:
         self._exchange = Exchange(self._geometry.spec.learner, Port(self.core, self._geometry), memory, trees)
+        self._cut_short = False
+
+    def _in_step(self) -> AbstractContextManager[None]:
+        if self._cut_short:
+            raise ArfError(
+                "a call was cut short, so the forest and its pool are out of step; load a checkpoint"
+            )
+        return self._sharing_its_fate()
 
     @contextmanager
     def _sharing_its_fate(self) -> Iterator[None]:

@@ -6,6 +6,7 @@ They are the length of a JSON record, that record, and then the trees in the ord
 import json
 from dataclasses import asdict
 from functools import cache
+from math import isfinite
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,6 +60,8 @@ def _is_consistent(memory: Memory, learner: Learner) -> bool:
     return (
         len(catalogue.voting) == len(memory.sides) == len(memory.warned) == learner.trees
         and set(memory.sides) <= {0, 1, 2}
+        and memory.troubled <= set(range(learner.trees))
+        and isfinite(memory.credit)
         and len(owners) == len(trees)
         and all(0 < len(state.trees) <= learner.trees for state in catalogue.states)
         and max(*catalogue.voting, *trees, *states, -1) < catalogue.numbers
