@@ -17,25 +17,41 @@ from arf_fpga.backends import Backend
 from arf_fpga.data.cells import clean, to_number
 from arf_fpga.data.memory import cells_of, column_name
 from arf_fpga.encoding import Encoder
-from arf_hdl.samples import Samples
+from arf_fpga.reuse.backend import Reusing
+from arf_hdl.samples import Mode, Samples
 from arf_hdl.spec import MAX_CATEGORIES, Feature, IntegerFeature, NumericFeature, Spec, ordered_float
 from arf_sim import single_sample
 from arf_sim.model import Model
 
+Step = Callable[[int, int], list[int]]
+
+_LEARN = int(Mode.LEARN)
 PLAIN_NUMBERS = frozenset({float, int, bool, np.float64, np.float32, np.int64, np.int32, np.uint8, np.bool_})
 _code_numbers = numba.njit(cache=True, error_model="numpy")(ordered_float.arithmetic)
 
 
-def single_step(backend: Backend, codes: NDArray[np.uint32]) -> Callable[[int, int], list[int]]:
+def single_step(backend: Backend, codes: NDArray[np.uint32]) -> Step:
     """Processes the sample that is then in `codes`: from its label and mode to its scores."""
     if type(backend) is Model:
         return single_sample.single_step(backend, codes)
+    if isinstance(backend, Reusing) and type(backend.core) is Model:
+        return _counted(single_sample.single_step(backend.core, codes), backend)
 
     def step(label: int, mode: int) -> list[int]:
         sample = Samples(codes.copy(), np.array([label], np.uint8), np.array([mode], np.uint8))
         return backend.process(sample).scores.ravel().tolist()
 
     return step
+
+
+def _counted(step: Step, backend: Reusing) -> Step:
+    def counted_step(label: int, mode: int) -> list[int]:
+        scores = step(label, mode)
+        if mode & _LEARN:
+            backend.count_learnt()
+        return scores
+
+    return counted_step
 
 
 class _KnownCodes(dict[Any, int]):

@@ -201,4 +201,4 @@ def test_reuse_works_row_by_row_with_late_classes_and_pickles():
     whole = Forest(forest.spec)
     assert whole.test_then_train(*zip(*rows, strict=True)).tolist()[1000:] == predictions[1000:]
     assert (whole.backend.read_state() == forest.backend.read_state()).all()
-    assert predictions[-1] == "far"
+    assert predictions[-1] == "far" and forest.backend.pool_figures()["pool_trees"]

@@ -50,6 +50,13 @@ class Reusing:
             memory.now, self._cut_short = first + len(learnt), False
         return parts[0] if len(parts) == 1 else Results(*map(np.concatenate, zip(*parts, strict=True)))
 
+    def count_learnt(self) -> None:
+        """The core has learnt one sample without `process`, by a quicker way."""
+        memory = self._exchange.memory
+        memory.now += 1
+        if memory.now == memory.due:
+            self._exchange.run()
+
     def drift_counts(self) -> tuple[int, int]:
         with self._sharing_its_fate():
             return self.core.drift_counts()
