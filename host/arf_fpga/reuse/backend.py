@@ -54,8 +54,11 @@ class Reusing:
         """The core has learnt one sample without `process`, by a quicker way."""
         memory = self._exchange.memory
         memory.now += 1
-        if memory.now == memory.due:
-            self._exchange.run()
+        if memory.now >= memory.due:
+            with self._in_step():
+                self._cut_short = True
+                self._exchange.run()
+                self._cut_short = False
 
     def drift_counts(self) -> tuple[int, int]:
         with self._sharing_its_fate():
