@@ -7,15 +7,16 @@ import subprocess
 import sys
 import tempfile
 import time
+from io import FileIO
 from pathlib import Path
 
 import psutil
 import pytest
 
-from report.pages import write_drifting
+from report.pages import invoke, write_drifting
 from sweep.sweeps import GRID, refusal, sweep, table
 
-LONG = "--grid trees=30 --seeds 12"
+ENDLESS = "--grid trees=30 --seeds 500"
 
 
 @pytest.fixture
@@ -25,7 +26,7 @@ def started(tmp_path):
     (tmp_path / "temporary").mkdir()
     command = [sys.executable, "-c", "from arf_fpga.cli import main; main()"]
     with subprocess.Popen(
-        [*command, *f"sweep data.csv -o t.csv --jobs 1 {LONG}".split()],
+        [*command, *f"sweep data.csv -o t.csv --jobs 1 {ENDLESS}".split()],
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         text=True,
@@ -40,18 +41,32 @@ def started(tmp_path):
 
 
 def assert_continues(kept):
-    assert 2 <= len(kept) < 12
-    assert sweep(LONG)["new_rows"] == 12 - len(kept)
-    assert set(kept) < set(table()) and len(table()) == 12
+    assert len(kept) >= 2
+    assert sweep(f"--grid trees=30 --seeds {len(kept) + 2}")["new_rows"] == 2
+    assert set(kept) < set(table()) and len(table()) == len(kept) + 2
 
 
 def test_ctrl_c_keeps_the_finished_rows(started, calls):
     os.killpg(started.pid, signal.SIGINT)
     _, errors = started.communicate(timeout=60)
     assert started.returncode == 130
-    assert errors.splitlines()[1:] == [f"Stopped with {len(table())} of 12 rows; the same command continues."]
+    assert errors.splitlines()[1:] == [
+        f"Stopped with {len(table())} of 500 rows; the same command continues."
+    ]
     assert Path("t.svg").exists() and not list(Path("temporary").iterdir())
     assert_continues(table())
+
+
+def test_ctrl_c_waits_for_a_row_that_is_being_written(calls, monkeypatch):
+    class Interrupted(FileIO):
+        def write(self, content):
+            written = super().write(content)
+            signal.raise_signal(signal.SIGINT)
+            return written
+
+    monkeypatch.setattr("arf_fpga.sweep.table.FileIO", Interrupted)
+    result = invoke(f"sweep data.csv -o t.csv {GRID}")
+    assert (result.exit_code, len(table())) == (130, 1) and "Stopped with 1 of 8" in result.stderr
 
 
 def test_a_crash_keeps_the_finished_rows_and_leaves_no_worker(started, calls):

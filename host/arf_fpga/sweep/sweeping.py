@@ -14,6 +14,7 @@ from tqdm import tqdm
 from arf_boards.boards import Board
 from arf_boards.estimate import Estimate, estimate
 from arf_boards.resources import TITLES
+from arf_fpga.cli.stopping import StopRequest
 from arf_fpga.streams import STREAMS
 from arf_fpga.sweep.coded_rows import CodedRows, code_rows
 from arf_fpga.sweep.grid import Grid, Point, naming_the_point
@@ -104,7 +105,11 @@ class Sweep:
         if unfinished := [task for task in tasks if task not in self._results]:
             self._waiting[unfinished[0]].append((point, tasks))
         else:
-            self._table.add(self._row(point, *map(self._results.get, tasks)))
+            row = self._row(point, *map(self._results.get, tasks))
+            with StopRequest() as stop:  # or the file could have a row that the table does not know of
+                self._table.add(row)
+            if stop.signal:
+                raise KeyboardInterrupt
             self._progress.update()
 
     def _row(self, point: Point, figures: Any, synthesised: Any = None) -> Row:

@@ -50,7 +50,7 @@ class Table:
             content = content[self._file.write(content) :]
         self._kept_bytes, self._lacking = self._file.tell(), b""
         self.rows.append({column: row[column] for column in self._header})
-        os.fsync(self._file.fileno())  # last, since it is where Ctrl-C is likeliest to come
+        os.fsync(self._file.fileno())
 
     def _require_header(self, found: list[str]) -> None:
         if found[-len(_COLUMNS) :] != list(_COLUMNS):
