@@ -14,7 +14,15 @@ from arf_fpga.fitting import shuffled_passes
 from arf_fpga.lifecycle import Lifecycle
 from arf_fpga.running_forest import RunningForest
 from arf_fpga.scheduling import Scheduler
-from arf_fpga.tables import Columns, labels_of, require_a_label_each, require_classes, scikit_class, table_of
+from arf_fpga.tables import (
+    Columns,
+    labels_of,
+    require_a_label_each,
+    require_classes,
+    scikit_class,
+    table_of,
+    without_labels,
+)
 from arf_hdl.errors import ArfError
 
 
@@ -45,7 +53,7 @@ class Forest(Lifecycle):
         labels, running = as_column(y, "y"), self._current()
         columns = columns_of(X, running.names_by_position, running.names) if running else columns_of(X)
         if self._first_rows is not None:
-            self._infer_again(self._first_rows, (columns, labels))
+            self._infer_again(self._first_rows, (without_labels(columns, y), labels))
         predictions = self._started().test_then_train(columns, labels)
         self._has_learnt = True
         return predictions
@@ -97,7 +105,7 @@ class Forest(Lifecycle):
         """Start afresh, and learn the table in shuffled passes."""
         labels, columns = labels_of(y), None
         if self._given_spec is None:
-            columns = table_of(X)
+            columns = without_labels(table_of(X), y)
             require_classes(labels)
         spec = self._inferred_spec(columns, labels) if columns else self._configured_spec()
 
@@ -122,7 +130,7 @@ class Forest(Lifecycle):
         if self._first_rows is None:
             columns = self._table(X, self._started())
         else:
-            columns = self._table(X, running) if running else table_of(X)
+            columns = without_labels(self._table(X, running) if running else table_of(X), y)
             require_classes(labels)
         if classes is not None:
             self._declare(as_column(classes, "classes").tolist())

@@ -4,14 +4,13 @@ import logging
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from operator import eq
 from os import PathLike, fspath
 from typing import Any
 
 import numpy as np
 
-from arf_fpga.data.cells import clean, to_number, to_text
-from arf_fpga.data.memory import MemoryTable, as_column, columns_of
+from arf_fpga.data.cells import to_number, to_text
+from arf_fpga.data.memory import MemoryTable, as_column, columns_of, same_values, title_of
 from arf_fpga.data.opening import given_reading, is_binary_by_default, open_source
 from arf_fpga.data.source import Source, abridge
 from arf_fpga.screening import LabelCopies, Screen
@@ -107,9 +106,9 @@ def _listed(references: Any) -> list[Reference]:
 def _with_labels(data: Any, y: Any, roles: Roles) -> tuple[MemoryTable, Roles]:
     """The data and `y` as one table, in which no feature gives the label away."""
     columns, labels = columns_of(data), as_column(y, "y")
-    title = next(iter(y.columns)) if hasattr(y, "columns") else getattr(y, "name", None)
+    title = title_of(y)
     label = title if isinstance(title, str) else "label"
-    copies = [name for name, cells in columns if _same_values(cells, labels)]
+    copies = [name for name, cells in columns if same_values(cells, labels)]
     if label in copies or title in [name for name, _ in columns]:
         columns = [(name, labels if name == label else cells) for name, cells in columns]
     else:
@@ -117,14 +116,6 @@ def _with_labels(data: Any, y: Any, roles: Roles) -> tuple[MemoryTable, Roles]:
     if copies := [name for name in copies if name != label]:
         log.warning("equal to y in every row, so left out: %s", abridge(copies))
     return MemoryTable(columns), replace(roles, label=label, ignore=[*roles.ignore, *copies])
-
-
-def _same_values(cells: np.ndarray, others: np.ndarray) -> bool:
-    def meaning(cell: Any) -> str:
-        number = to_number(value := clean(cell))
-        return to_text(value if number is None else number)
-
-    return 0 < len(cells) == len(others) and all(map(eq, map(meaning, cells), map(meaning, others)))
 
 
 def infer_from_source(source: Source, roles: Roles, learner: Learner, hardware: Hardware) -> Spec:

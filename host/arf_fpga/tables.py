@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arf_fpga.data.cells import cleaned, holds_many, to_text
-from arf_fpga.data.memory import as_column, columns_of, default_names
+from arf_fpga.data.memory import as_column, columns_of, default_names, same_values, title_of
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import MAX_FEATURES
 
@@ -82,6 +82,12 @@ def labels_of(y: Any) -> NDArray[Any]:
         )
     _require_cells("y", labels)
     return labels
+
+
+def without_labels(columns: Columns, y: Any) -> Columns:
+    """Without the column that `y` was taken from, which would give each label away."""
+    title = title_of(y)
+    return [c for c in columns if c[0] != title or not same_values(c[1], as_column(y, "y"))] or columns
 
 
 def require_a_label_each(rows: int, labels: int) -> None:

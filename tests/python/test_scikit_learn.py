@@ -158,3 +158,14 @@ def test_columns_go_by_position_if_only_one_side_has_names():
     expected = Forest().fit(X, Y).predict_proba(X)
     assert (Forest().fit(X.to_numpy(), Y).predict_proba(X) == expected).all()
     assert (Forest().fit(X, Y).predict_proba(pd.DataFrame(X.to_numpy())) == expected).all()
+
+
+@pytest.mark.parametrize("method", ["fit", "partial_fit", "test_then_train"])
+def test_the_column_that_y_came_from_is_no_feature(method):
+    table = pd.DataFrame({"x": np.arange(60.0), "y": np.arange(60) % 2, "z": np.arange(60) % 3})
+    forest = Forest()
+    for _ in range(2):
+        getattr(forest, method)(table, table["y"])
+        assert forest.feature_names_in_.tolist() == ["x", "z"]
+    assert (forest.predict(table) == forest.predict(table[["x", "z"]])).all()
+    assert Forest().fit(table, (table["y"] > 2).rename("z")).n_features_in_ == 3

@@ -1,12 +1,13 @@
 """Arrays, data frames, dicts of columns and lists of rows."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from operator import eq
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arf_fpga.data.cells import Cells, cleaned, holds_many, not_single
+from arf_fpga.data.cells import Cells, clean, cleaned, holds_many, not_single, to_number, to_text
 from arf_fpga.data.source import Block, Source, default_name
 from arf_hdl.errors import ArfError
 
@@ -75,6 +76,19 @@ def columns_of(
     if array.ndim != 2:
         raise ArfError(f"X must be a table of rows of equal length, not of the shape {array.shape}")
     return list(zip(name_by_position(array.shape[1]), map(as_column, array.T), strict=True))
+
+
+def title_of(y: Any) -> Any:
+    """The name of a series, or of a data frame's only column."""
+    return next(iter(y.columns)) if hasattr(y, "columns") else getattr(y, "name", None)
+
+
+def same_values(cells: NDArray[Any], others: NDArray[Any]) -> bool:
+    def meaning(cell: Any) -> str:
+        number = to_number(value := clean(cell))
+        return to_text(value if number is None else number)
+
+    return 0 < len(cells) == len(others) and all(map(eq, map(meaning, cells), map(meaning, others)))
 
 
 class MemoryTable(Source):
