@@ -245,3 +245,9 @@ def test_progress_and_lack_of_memory_are_reported(monkeypatch):
         result = invoke("run data.csv")
         assert (result.exit_code, result.stdout) == (1, "")
         assert result.stderr.startswith("building\nError: out of memory")
+
+
+@pytest.mark.parametrize("command", ["init", "estimate"])
+def test_a_board_without_external_memory_takes_no_banks(command):
+    options = "led-abrupt-2 --board ulx3s-85f --set statistics_banks=4"
+    assert "only an Alveo card" in CliRunner().invoke(main, f"{command} {options}").stderr

@@ -17,6 +17,7 @@ from arf_fpga.data.source import Source
 from arf_fpga.encoding import Encoder, Rows
 from arf_fpga.inference import Roles, infer_from_source
 from arf_fpga.spares import with_adoptions, with_spares, with_usual_spares
+from arf_hdl.banks import require_statistics_on_chip
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import Hardware, Learner, Spec
 from arf_hdl.spec.presets import choose_settings
@@ -171,6 +172,8 @@ class Request:
                 raise ArfError(f"{output} is an input of this command; write to another file")
 
     def _checked(self, spec: Spec, must_fit: bool) -> Spec:
+        if self.target and self.target.kit:
+            require_statistics_on_chip(spec)
         if must_fit and self.target:
             from arf_boards.refusal import require_room
 
