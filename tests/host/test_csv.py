@@ -214,7 +214,7 @@ def test_a_doubtful_header_is_asked_about_and_the_spec_remembers(read, header):
 
 
 def test_a_name_that_looks_like_a_missing_mark(read):
-    assert read("Na,Mg,kind\n1,2,a\n3,4,b\n")[0].columns == ["Na", "Mg", "kind"]
+    assert read("Na,inf,kind\n1,2,a\n3,4,b\n")[0].columns == ["Na", "inf", "kind"]
 
 
 def test_awkward_text_stays_text(read):
@@ -243,6 +243,7 @@ def test_digits_with_underscores_are_categories(read):
         ((CLEAN + "oops,red,no\n").replace("\n", "\n\n"), "line 11: column 'size'"),
         ((CLEAN + "3,grün,no\n" * 9000 + "3,grü").encode()[:-1], "line 9006: .*cut short"),
         ((CLEAN + "3,grün,no\n" * 9000).encode() + b"3,gr\xfcn,no\n", "line 9006: .*not utf-8.*--encoding"),
+        ((CLEAN + "3,red").encode("utf-16")[:-1], "line 6: .*cut short"),
         (CLEAN.encode("utf-16-le"), "line 1: a NUL .*--encoding"),
         (CLEAN + "3,re", "line 6: .*cut short"),
         ("x;y\n7;a\n1,500;a\n2,500;b\n", "line 3: '1,500' could have decimals or thousands; give --decimal"),

@@ -1,5 +1,6 @@
 """Real processes, pipes and signals."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -30,7 +31,7 @@ def folder(tmp_path, monkeypatch):
 
 
 @contextmanager
-def started(options):
+def started(options, stdin=subprocess.PIPE):
     command = [
         sys.executable,
         "-c",
@@ -40,7 +41,7 @@ def started(options):
         "--predictions",
         "-",
     ]
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    pipes = {"stdin": stdin, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([*command, *options.split()], text=True, bufsize=1, **pipes) as process:
         watchdog = Timer(GIVE_UP_SECONDS, process.kill)
         watchdog.start()
@@ -109,8 +110,19 @@ def test_a_limit_ends_a_stream_that_does_not():
 
 
 def test_a_pipe_that_ends_at_once_is_a_file():
-    with started("") as process:
-        assert process.communicate(Path("data.csv").read_text())[0] == "".join(from_file(""))
+    reader, writer = os.pipe()
+    os.write(writer, Path("data.csv").read_bytes())
+    os.close(writer)
+    with os.fdopen(reader) as ended, started("", ended) as process:
+        assert process.communicate()[0] == "".join(from_file(""))
+
+
+def test_a_pipe_of_utf_16_is_followed():
+    with started("--spec forest.toml") as process:
+        os.write(process.stdin.fileno(), Path("data.csv").read_text().encode("utf-16"))
+        first = process.stdout.readline()
+        process.stdin.close()
+        assert [first, *process.stdout] == from_file("--spec forest.toml")
 
 
 def test_rows_and_json_cannot_share_standard_output():

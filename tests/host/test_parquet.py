@@ -1,7 +1,7 @@
 import duckdb
 import pytest
 
-from arf_fpga import ArfError
+from arf_fpga import ArfError, infer_spec
 
 CSV = 'n,"a""; b",price,flag,day,y\n' + "".join(
     f"{row % 7 or ''},{'pqr'[row % 3]},{row / 4},{row % 5 > 2},2024-01-{row % 28 + 1:02},{row % 4}\n".lower()
@@ -19,6 +19,14 @@ def parquet(write, tmp_path):
 def test_parquet_reads_as_csv_does(read, parquet, small_blocks):
     assert read(parquet, "data [1]*.parquet") == read(CSV)
     assert read(parquet, limit=130) == read(CSV, limit=130)
+
+
+def test_a_named_index_of_pandas_is_not_the_label(tmp_path):
+    duckdb.sql(
+        f"""COPY (SELECT range AS x, range % 2 AS y, range % 3 AS site FROM range(9)) TO '{tmp_path}/made'
+        (FORMAT parquet, KV_METADATA {{pandas: '{{"index_columns": ["site"]}}'}})"""
+    )
+    assert infer_spec(tmp_path / "made").columns == ["site", "x", "y"]
 
 
 def test_a_file_that_is_cut_short_is_named(read, parquet):

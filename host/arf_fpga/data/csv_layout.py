@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from itertools import islice, pairwise
-from math import isnan
+from math import isfinite
 from typing import NamedTuple
 
 from arf_fpga.data.cells import is_word, plain, to_number
@@ -172,9 +172,9 @@ def _is_number(cell: str) -> bool:
 
 
 def _is_wordy(row: Row) -> bool:
-    """Without a number. Na is also sodium."""
+    """Without a number. Na is also sodium, and inf inflation."""
     return all(
-        not is_numeral(cell) and ((number := to_number(cell)) is None or isnan(number)) for cell in row
+        not is_numeral(cell) and ((number := to_number(cell)) is None or not isfinite(number)) for cell in row
     )
 
 

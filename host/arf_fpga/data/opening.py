@@ -61,12 +61,14 @@ def open_source(
         raise ArfError("standard input is closed; pipe the rows in, or name a file")
     with ExitStack() as stack:
         folder, path = Path(stack.enter_context(TemporaryDirectory())), Path(data)
-        opener = _Opener("standard input" if data == "-" else data, folder, given, saved)
-        if data == "-" or path.is_fifo() or path.is_char_device():
+        is_pipe = data == "-" or path.is_fifo() or path.is_char_device()
+        name = "standard input" if data == "-" else data
+        opener = _Opener(folder / "spool" if is_pipe else _existing(path, data), name, folder, given, saved)
+        if is_pipe:
             stream: Any = sys.stdin.buffer if data == "-" else stack.enter_context(path.open("rb"))
-            source = opener.of_pipe(Pipe(stream, folder / "spool"), live and not stream.seekable())
+            source = opener.of_pipe(Pipe(stream, opener.path), live and not stream.seekable())
         else:
-            source = opener.of_file(_existing(path, data))
+            source = opener.of_file()
         _note_guesses(source, given)
         if marks := [*dict.fromkeys([*opener.kept.missing, *given.missing])]:
             source = WithMissing(source, marks)
@@ -96,19 +98,20 @@ def is_binary_by_default(data: str, preset: str | None, saved: Spec | None = Non
 
 
 class _Opener:
-    def __init__(self, name: str, folder: Path, given: Reading, saved: Spec | None) -> None:
-        self._name, self._folder, self._given, self._saved = name, folder, given, saved
+    def __init__(self, path: Path, name: str, folder: Path, given: Reading, saved: Spec | None) -> None:
+        self.path, self._name, self._folder, self._given, self._saved = path, name, folder, given, saved
         self.kept = saved.reading if saved else _UNSAID
+        self._text = TextFile(path, name, given.encoding, self.kept.encoding)
 
-    def of_file(self, path: Path, pipe: Pipe | None = None) -> Source:
+    def of_file(self) -> Source:
         source: Source
-        if is_parquet(path):
-            source = ParquetFile(path, self._name, self._folder)
+        if is_parquet(self.path):
+            source = ParquetFile(self.path, self._name, self._folder)
         else:
-            file = TextFile(path, self._name, self._given.encoding, self.kept.encoding, pipe)
+            file = self._text
             known: Collection[str] = set(self._saved.columns) if self._saved else ()
             source = ArffFile(file) if is_arff(file) else CsvFile(file, self._given, self.kept, known)
-        source.is_file, source.pipe = True, pipe
+        source.is_file, source.pipe = True, self._text.pipe
         return source
 
     def of_pipe(self, pipe: Pipe, live: bool) -> Source:
@@ -119,12 +122,13 @@ class _Opener:
             pipe.spool_some(**head if live else {})
             if is_compressed(pipe.spool) or is_parquet(pipe.spool):
                 pipe.spool_some()
+            self._text.pipe = None if pipe.is_spooled else pipe
             if pipe.is_spooled:
-                return self.of_file(pipe.spool)
-            attempts += not is_arff(TextFile(pipe.spool, self._name, self._given.encoding))
+                return self.of_file()
+            attempts += not is_arff(self._text)
             is_final = attempts == _MOST_ATTEMPTS or pipe.spool.stat().st_size >= head["most"]
             try:
-                source = self.of_file(pipe.spool, pipe)
+                source = self.of_file()
             except ArfError:
                 if is_final:
                     raise

@@ -1,5 +1,6 @@
 """Parquet files, read by duckdb."""
 
+import json
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +16,7 @@ from arf_hdl.errors import ArfError
 _MAGIC = b"PAR1"
 _PANDAS_INDEX = "__index_level_"
 _TABLE = "read_parquet($path, file_row_number = true, hive_partitioning = false)"
+_PANDAS_NOTES = "SELECT value FROM parquet_kv_metadata($path) WHERE key = 'pandas'"
 _NUMBERS = ("int", "double", "float", "decimal")
 
 
@@ -35,9 +37,13 @@ class ParquetFile(Source):
             table = database.read_parquet(str(self._path), hive_partitioning=False)
             kinds = dict(zip(table.columns, (kind.id for kind in table.types), strict=True))
             self._rows = table.shape[0]
+            notes = database.execute(_PANDAS_NOTES, {"path": str(self._path)}).fetchone()
         self._places = {name: place for place, name in enumerate(kinds, 1)}
         self._kinds = kinds
-        super().__init__(name, [name for name in kinds if not name.startswith(_PANDAS_INDEX)])
+        # pandas stores its index last, where it would be taken for the label.
+        index = json.loads(notes[0]).get("index_columns", ()) if notes else ()
+        columns = [name for name in kinds if not name.startswith(_PANDAS_INDEX)]
+        super().__init__(name, sorted(columns, key=lambda name: name not in index))
 
     def count_rows(self) -> int:
         return self._rows

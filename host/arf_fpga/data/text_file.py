@@ -22,7 +22,11 @@ _PIECE_BYTES = 1 << 16
 _LONGEST_LINE = 1 << 24
 _UNICODE = ("utf_8", "utf_16")
 _WESTERN = "cp1252"
-_FLAW = re.compile("[\0\udc80-\udcff]")  # a NUL, or a byte that could not be decoded
+_FLAW = re.compile("[\0\ufffe]")
+
+# A bad byte becomes a character that no text has, to be met on its own line. surrogateescape fails on UTF-16.
+_MARK_FLAWS = "arf_fpga.mark"
+codecs.register_error(_MARK_FLAWS, lambda error: ("\ufffe", error.end))
 
 
 class Piece(NamedTuple):
@@ -67,7 +71,7 @@ class TextFile:
                     text = text.removeprefix("\ufeff")
                 if is_last and text and not text.endswith("\n"):
                     text += "\n"
-                flaw = _FLAW.search(text) if "\0" in text or not text.isascii() else None
+                flaw = _FLAW.search(text) if "\0" in text or "\ufffe" in text else None
                 end = text.rfind("\n", 0, flaw.start() if flaw else None) + 1
                 if end or is_last:
                     yield Piece(line, text[:end], is_last and not flaw)
@@ -107,7 +111,7 @@ class TextFile:
                 log.warning(
                     "%s is read as %s; if its letters look wrong, give --encoding", self.name, self.encoding
                 )
-        return codecs.getincrementaldecoder(self.encoding)("surrogateescape")
+        return codecs.getincrementaldecoder(self.encoding)(_MARK_FLAWS)
 
     def _explain(self, flaw: str) -> str:
         if flaw == "\0":
