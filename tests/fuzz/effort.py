@@ -1,7 +1,7 @@
 """Every fuzzer runs briefly in `make test`, and for long in `make verify`."""
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 
 EFFORTS = pytest.mark.parametrize("effort", [1, pytest.param(50, marks=pytest.mark.campaign)])
@@ -11,6 +11,7 @@ ODD_NUMBERS = [-1, 0, 1, 2, 3, 255, 256, 257, 65536, 2**31, 2**32, 2**63, 10**30
 def examples(count):
     return settings(
         max_examples=count,
+        phases=[Phase.generate],
         derandomize=True,
         database=None,
         deadline=None,

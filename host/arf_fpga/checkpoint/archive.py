@@ -22,6 +22,7 @@ MAX_BYTES = 2**31
 _NAME_AT = 30  # where a zip file names its first entry
 _HEAD_BYTES = _NAME_AT + len(MANIFEST)
 _SEAL_BYTES = 2 * sha256().digest_size
+_ZIP_ERRORS = (BadZipFile, EOFError, OverflowError, RuntimeError, ValueError, zlib.error)
 
 
 class Damaged(Exception):
@@ -60,7 +61,7 @@ def open_archive(path: Path) -> Iterator[Archive]:
     try:
         with ZipFile(BytesIO(_verified_bytes(path))) as file:
             yield Archive(file)
-    except (Damaged, BadZipFile, EOFError, zlib.error) as problem:
+    except (Damaged, *_ZIP_ERRORS) as problem:
         raise ArfError(f"{path} is damaged: {problem}; use another copy, or start afresh") from None
 
 
