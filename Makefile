@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup test test-slow demo
+.PHONY: setup test test-slow verify demo
 
 setup: .venv/.installed
 
@@ -17,10 +17,14 @@ test: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/pytest -n 2
 
 test-slow: setup
 	$(BIN)/pytest -m slow
+
+verify: setup
+	$(BIN)/pytest -n 2 -m campaign
 
 demo: setup
 	$(BIN)/arf-fpga generate agrawal-abrupt-2 -o build/demo

@@ -15,6 +15,7 @@ from .bitfields import pack_fields, unpack_fields
 from .counters import COUNTER_BITS, Activity
 from .errors import ArfError
 from .geometry import Geometry, index_bits
+from .state_sense import nonsense_in_rows, weights_add_up
 
 WORD_BITS = 32
 MAX_STATE_BYTES = 2**30
@@ -75,6 +76,7 @@ class StateLayout:
     """The regions in order. An *image* is all their words: by region, member, row and word."""
 
     def __init__(self, geometry: Geometry) -> None:
+        self._geometry = geometry
         self.regions = {region.name: region for region in _regions(geometry)}
         self.size = sum(region.size for region in self.regions.values())
         if (size := self.size * WORD_BITS // 8) > MAX_STATE_BYTES:
@@ -134,19 +136,24 @@ class StateLayout:
         return pack_fields(columns, region.widths, 4 * region.words).ravel().view(np.uint32)
 
     def check(self, image: NDArray[np.uint32]) -> None:
-        """Refuses an image of another size, or with a field out of its range."""
+        """Refuses an image of another size, or with a field that cannot be right."""
         if image.shape != (self.size,) or image.dtype != np.uint32:
             raise ArfError(
                 f"this forest's state is {self.size} uint32 words, not {image.size} of {image.dtype}"
             )
-        for name, words in self.split(image).items():
+        regions = self.split(image)
+        for name, words in regions.items():
             self.check_rows(name, words)
+        if not weights_add_up(*(self.decode(name, regions[name]) for name in ("slots", "statistics"))):
+            raise ArfError("the state is damaged: a slot's weight is not that of its counters")
 
     def check_rows(self, name: str, words: NDArray[np.uint32]) -> None:
         fields = self.decode(name, words)
         for field in self[name].fields:
             if (fields[field.name] >= [values.stop for values in field.ranges]).any():
                 raise ArfError(f"the state is damaged: {name}.{field.name} is out of range")
+        if nonsense := nonsense_in_rows(self._geometry, name, fields):
+            raise ArfError(f"the state is damaged: {name} {nonsense}")
 
     def first_difference(self, image: NDArray[np.uint32], expected: NDArray[np.uint32]) -> str | None:
         for (name, words), wanted in zip(

@@ -109,7 +109,7 @@ class Spec(Table):
     def from_toml(cls, text: str) -> Self:
         try:
             document = tomllib.loads(text)
-        except tomllib.TOMLDecodeError as error:
+        except (ValueError, RecursionError) as error:
             raise ArfError(f"not valid TOML: {error}") from None
         version = document.pop("format", None)
         if type(version) is not int or version < 1:

@@ -1,5 +1,6 @@
 """Pydantic's findings, as one line that names the field."""
 
+import reprlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -23,6 +24,6 @@ def naming_the_field(context: str = "") -> Iterator[None]:
         elif first["type"].startswith("union_tag"):
             field, problem = f"{field}.kind", "must be 'numeric', 'binary', 'nominal' or 'integer'"
         elif first["type"] != "value_error" and isinstance(first["input"], str | int | float):
-            problem += f", not {first['input']!r}"
+            problem += f", not {reprlib.repr(first['input'])}"
         parts = (context, field.lstrip("."), problem[0].lower() + problem[1:])
         raise ArfError(": ".join(part for part in parts if part)) from None
