@@ -47,13 +47,12 @@ SETTINGS = {
     "tag_bits": one_of(8, 0, 1, 64),
     "queue": one_of(8, 2, 3, 5, 33),
     "split_width": one_of(2, 4, 8),
+    "statistics_banks": one_of(*[0] * 7, 1, 2, 4),
 }
 ALARMS = one_of((0.01, 1e-4), (0.5, 0.5), (0.9, 1e-9), (1e-3, 1e-5))
-FORMS = one_of(
-    *[{}] * 5,
-    *({"statistics_banks": banks} for banks in (1, 2, 4)),
-    {"queue": 1, "lanes": 1, "background": False},
-)
+REUSE = {"reuse": True, "background": True, "reuse_clocks": 100.0}
+COMPACT = {"queue": 1, "lanes": 1, "background": False, "statistics_banks": 0}
+FORMS = one_of(*[{}] * 5, REUSE, REUSE, COMPACT)
 
 
 @st.composite

@@ -33,5 +33,5 @@ def test_an_ice40_netlist_equals_the_model(settings, cell, tmp_path, monkeypatch
     verilog = "`define NO_ICE40_DEFAULT_ASSIGNMENTS\n" + cells + (tmp_path / "n.v").read_text()
     monkeypatch.setattr(rtl, "simulated_key", lambda _: design_key(spec) + verilog)
     monkeypatch.setattr(rtl, "simulated_verilog", lambda _: verilog)
-    model, _ = check(spec, drifting_stream(4000), pieces=2)
+    model, _ = check(spec, drifting_stream(7000), pieces=2)
     assert model.drift_counts()[1]

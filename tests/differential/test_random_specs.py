@@ -28,8 +28,9 @@ def compare(spec, stream_seed):
         found, expected = (backend.process(part(samples, start, stop)) for backend in (core, model))
         np.testing.assert_array_equal(found.scores, expected.scores)
         np.testing.assert_array_equal(found.classes, expected.classes)
-        image = core.read_state()
-        assert layout.first_difference(image, model.read_state()) is None
+        image, wanted = core.read_state(), model.read_state()
+        assert layout.first_difference(image[: layout.size], wanted[: layout.size]) is None
+        np.testing.assert_array_equal(image, wanted)  # with any pool of trees
         if stop == cuts[1]:
             core = open_backend("rtl", spec)
             core.write_state(image)
