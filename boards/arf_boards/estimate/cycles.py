@@ -7,6 +7,7 @@ from arf_hdl.gateware.layouts import Layouts
 _BACKGROUND_SHARE = 0.1  # of members that have a background tree
 _TOKENS = 0.025  # for each visit
 _TRIALS = 0.02  # for each visit
+_COUNTS = 0.35  # for each visit
 _CLASSES_IN_A_TRIAL = 4
 _LANDING = 12  # clocks from the end of a lane to the start of the sample that waited for it
 _COMPACT_STEPS = 4  # of a sample, besides its visits and the wait for their trials
@@ -28,7 +29,10 @@ def bounds(layouts: Layouts) -> dict[str, float]:
         return {"the steps of a compact core": (_COMPACT_STEPS + visits + waiting) * timing.step_clocks}
     round_trip = pipeline_length(timing) + _LANDING + visits + trial
     pace = "the visits to a lane's trees" if visits > timing.revisit else "the time between visits to a tree"
+    banks = layouts.banks
+    store = g.members * _COUNTS * max(banks.beats / banks.count, 1) if banks.count else 0
     return {
+        "the store of external statistics": store,
         pace: max(visits, timing.revisit) + visits * _TOKENS,
         "the split engine": visits * _TRIALS * trial,
         "the round trip of a decision, over `delay`": round_trip / (g.delay + 1),
