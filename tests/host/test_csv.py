@@ -196,6 +196,11 @@ def test_points_that_may_part_thousands_are_asked_about(read, monkeypatch, repea
     assert read(text, decimal=",") == read(text.replace(".", ""))
 
 
+def test_a_last_row_is_no_total_if_an_earlier_piece_has_its_word(read, monkeypatch):
+    monkeypatch.setattr("arf_fpga.data.source.Source.block_rows", 1)
+    assert read("op,x,y\n" + "sum,10000,1\nmean,20000,0\n" * 3 + "sum,30000,1\n")[2] == [1, 0] * 3 + [1]
+
+
 def test_no_row_is_lost_without_a_header(read):
     spec, *rows = read(BODY)
     assert spec.columns == ["column0", "column1", "column2"]

@@ -11,6 +11,7 @@ from arf_fpga.data.text_file import Piece
 
 log = logging.getLogger(__name__)
 
+_RECALLED = 1 << 16  # characters
 _TOTALS = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
 # The end of a code block, and the counts of rows that SQL clients print.
 _ENDING = re.compile(r"```|\(\d+ rows?( affected)?\)|\d+ rows? selected\.")
@@ -22,12 +23,16 @@ class Asides:
     def __init__(self, name: str, layout: Layout) -> None:
         self._name, self._separator, self._header = name, layout.separator, layout.header_line
         self._noted: set[str] = set()
+        self._earlier = ""  # the end of the pieces before the last, which from a pipe may be one row
 
     def without(self, piece: Piece) -> Piece:
         """The other lines keep their numbers."""
         if self._header and self._header in piece.text:
             piece = self._without_headers(piece)
-        return self._without_footer(piece) if piece.is_last else piece
+        if piece.is_last:
+            return self._without_footer(piece)
+        self._earlier = (self._earlier + piece.text[-_RECALLED:])[-_RECALLED:]
+        return piece
 
     def _without_headers(self, piece: Piece) -> Piece:
         """Files that were joined end to end each bring their own."""
@@ -43,7 +48,9 @@ class Asides:
         if last.count('"') % 2 or len(last) > csv.field_size_limit():
             return piece
         line = piece.text[len(above + newline) :].partition("\n")[0]
-        if not (footer := line if _ENDING.fullmatch(line) else self._remark_or_total(line, above)):
+        if not (
+            footer := line if _ENDING.fullmatch(line) else self._remark_or_total(line, self._earlier + above)
+        ):
             return piece
         self._note(piece.first_line + (above + newline).count("\n"), f"the footer {footer!r}")
         return piece._replace(text=above + newline)
