@@ -62,3 +62,16 @@ def test_errors_name_the_line(read, content, message):
 def test_a_quoted_percent_sign_is_no_comment(read):
     spec, _, _ = read("@relation r\n@attribute s string\n@attribute y {a,b}\n@data\n'5 % off',a % sale\n")
     assert spec.features[0].values == ("5 % off",)
+
+
+SMALL = "@relation r\n@attribute x real\n@attribute y {p,q}\n@data\n1,p\n2.5,q\n"
+
+
+def test_a_declared_range_is_passed_over(read):
+    assert read(SMALL.replace("real", "integer [0, 5]")) == read(SMALL)
+
+
+@pytest.mark.parametrize("end", ["3", "3,'p", "{0 3,1"])
+def test_a_file_that_is_cut_short_is_named(read, end):
+    with pytest.raises(ArfError, match=r"line 7: .*cut short"):
+        read(SMALL + end)

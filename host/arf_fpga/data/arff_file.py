@@ -19,13 +19,13 @@ _RESPELLINGS = [
     (r"^(@\w+)\s+", r"\1 "),
     (r"(\}|\s(?:numeric|real|integer|string))\s*%[^'\"}]*$", r"\1"),  # a trailing comment
     (r"^(@attribute [^\s'\"{]+)\{", r"\1 {"),
+    (r"(\s(?:numeric|real|integer))\s*[\[(][^'\"{}]*[\])]$", r"\1"),  # a range
     (r"^(@attribute .+\s)integer$", r"\1numeric"),  # or fractions would be cut off
     (r"^(@attribute (?:'.*?'|\".*?\"|[^\s'\"]+)\s+)date\b.*", r"\1string"),
 ]
 # Quoted text, to be kept, or else a comment after a row.
 _ROW_COMMENT = re.compile(r"""('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")|\s%.*""")
-
-
+_REMEDY = "mend the line, or remove it if the file was cut short"
 _PIECE_BYTES = 1 << 18
 
 
@@ -93,13 +93,12 @@ class _Parser:
         try:
             yield
         except arff.BadDataFormat:
-            raise self._file.error(
-                self._line, f"expected {len(self.attributes)} values in this row"
-            ) from None
+            problem = f"expected {len(self.attributes)} values in this row"
+            raise self._file.error(self._line, f"{problem}; {_REMEDY}") from None
         except arff.ArffException as error:
             problem = re.sub(r",? (at|in) line %d", "", error.message)
             if isinstance(error, arff.BadLayout):  # the only one that escapes its message for formatting
-                problem = problem.replace("%%", "%")
+                problem = f"{problem.replace('%%', '%').rstrip('.')}; {_REMEDY}"
             raise self._file.error(self._line, problem) from None
         except ValueError as error:
             if type(error) is not ValueError:
