@@ -110,20 +110,21 @@ class Exchange:
         ]
         if places and self._clocks_left > 0:
             left = self.pool.keep(self.port, places, self._clocks_left)
+            left.accuracy = max(left.accuracy, memory.usual_skill)
             memory.search = Search.begin(self.pool, left.trees)
 
     def _replace(self, promoted: list[int]) -> None:
         memory, learner, search = self.memory, self._learner, self.memory.search
         pairs = [(member, role) for member in promoted for role in (Role.VOTING, Role.BACKGROUND)]
-        kappas = self.port.kappas(sorted({*pairs, *(search.places(learner.trees) if search else ())}))
+        scores = self.port.scores(sorted({*pairs, *(search.places(learner.trees) if search else ())}))
         memory.promoted += len(promoted)
         for member in promoted:
-            lead = kappas[member, Role.VOTING] - kappas[member, Role.BACKGROUND]
+            lead = scores[member, Role.VOTING].kappa - scores[member, Role.BACKGROUND].kappa
             if lead >= learner.reuse_delta or memory.warned[member]:
                 memory.catalogue.renumber(member)
         if not search:
             return
-        returning = search.judge(self.pool, kappas, learner.reuse_epsilon) if search.candidates else []
+        returning = search.judge(self.pool, scores, learner.reuse_epsilon) if search.candidates else []
         search.offer(self.pool, self.port, self._clocks_left)
         self.port.set_roles(search.candidates, returning)
         for member in returning:

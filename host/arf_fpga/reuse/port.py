@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from arf_fpga.reuse.kappa import kappas
+from arf_fpga.reuse.kappa import Score, scores_of
 from arf_fpga.reuse.trees import Extent, Tree, extents_of
 from arf_hdl.constants import SKILL_BITS
 from arf_hdl.geometry import Geometry
@@ -66,11 +66,11 @@ class Port:
         skill = int(found["standing"]["skill"].sum()) / (len(sides) << SKILL_BITS)
         return Glance(self.sides, (self._roles["background"].ravel() > 0).tolist(), skill)
 
-    def kappas(self, places: Sequence[Place]) -> dict[Place, float]:
+    def scores(self, places: Sequence[Place]) -> dict[Place, Score]:
         if not places:
             return {}
         agreement = self._read({"agreement": self._trees(places)})["agreement"]
-        return dict(zip(places, kappas(agreement), strict=True))
+        return dict(zip(places, scores_of(agreement), strict=True))
 
     def extents(self, places: Sequence[Place]) -> list[Extent]:
         return extents_of(self._read({"growth": self._trees(places)})["growth"])

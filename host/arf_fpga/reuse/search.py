@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from itertools import cycle
 from math import fsum
 
+from arf_fpga.reuse.kappa import Score
 from arf_fpga.reuse.pool import Pool
 from arf_fpga.reuse.port import Place, Port, Role
 from arf_fpga.reuse.states import State, rank
@@ -16,6 +17,8 @@ _PATIENCE = 2  # rounds in which a match may be confirmed
 # The mean kappa by which a state's candidates must lead the voting trees, and chance.
 _LEAD = 0.1
 _EARLY_LEAD = 0.15  # more for a few probes, divided by their rounds
+_MEDIOCRE = 0.15  # a state whose accuracy is further below the best one's is not tried
+_SHORTFALL = 0.1  # by which a match's accuracy may be below what it was
 
 
 @dataclass
@@ -37,17 +40,19 @@ class Search:
     def begin(cls, pool: Pool, warning: set[int]) -> "Search":
         catalogue = pool.catalogue
         ranked = rank(catalogue.states, set(catalogue.voting), warning)
-        return cls([state.number for state in ranked[:_MOST_STATES]])
+        # Trees that learnt a blend of concepts are full of useless tests, and no drift would replace them.
+        least = max((state.accuracy for state in catalogue.states), default=0) - _MEDIOCRE
+        return cls([state.number for state in ranked if state.accuracy >= least][:_MOST_STATES])
 
     def places(self, members: int) -> list[Place]:
         """The trees whose kappa `judge` needs."""
         voting = [(member, Role.VOTING) for member in range(members)]
         return voting + [(member, Role.CANDIDATE) for member in self.candidates] if self.candidates else []
 
-    def judge(self, pool: Pool, kappas: dict[Place, float], epsilon: float) -> list[int]:
+    def judge(self, pool: Pool, scores: dict[Place, Score], epsilon: float) -> list[int]:
         """Ends a round. Returns the members whose candidate now replaces their voting tree."""
         self.rounds += 1
-        leads = self._leads(pool, kappas)
+        leads = self._leads(pool, scores)
         if self.match is None:
             best = max(leads, key=leads.__getitem__)
             if leads[best] >= _LEAD + _EARLY_LEAD / self.rounds:
@@ -55,7 +60,9 @@ class Search:
                 self.candidates = {member: tree for member, tree in self.candidates.items() if tree in trees}
                 self.match, self.rounds = best, 0
             return []
-        if not self.returned and leads[self.match] < _LEAD:
+        accuracy = _mean([scores[member, Role.CANDIDATE].accuracy for member in self.candidates])
+        familiar = accuracy >= pool.catalogue.state(self.match).accuracy - _SHORTFALL
+        if not (self.returned or (familiar and leads[self.match] >= _LEAD)):
             if self.rounds >= _PATIENCE:
                 self.untried[:0] = [number for number in self.probed if number != self.match]
                 self.match, self.candidates = None, {}
@@ -63,7 +70,7 @@ class Search:
         winners = [
             member
             for member in self.candidates
-            if kappas[member, Role.CANDIDATE] - kappas[member, Role.VOTING] >= epsilon
+            if scores[member, Role.CANDIDATE].kappa - scores[member, Role.VOTING].kappa >= epsilon
         ]
         for member in winners:
             pool.catalogue.voting[member] = self.candidates.pop(member)
@@ -87,14 +94,16 @@ class Search:
             if states and 2 * clocks > pool.words(states[0]):
                 self._deal(pool, port, states, list(members[: _PROBES * len(states)]), clocks)
 
-    def _leads(self, pool: Pool, kappas: dict[Place, float]) -> dict[int, float]:
+    def _leads(self, pool: Pool, scores: dict[Place, Score]) -> dict[int, float]:
         """Of each state that has candidates."""
-        voting = _mean([kappa for (_, role), kappa in kappas.items() if role == Role.VOTING])
+        voting = _mean([score.kappa for (_, role), score in scores.items() if role == Role.VOTING])
         leads = {}
         for number in self.probed:
             trees = pool.catalogue.state(number).trees
             if members := [member for member, tree in self.candidates.items() if tree in trees]:
-                leads[number] = _mean([kappas[member, Role.CANDIDATE] for member in members]) - max(voting, 0)
+                leads[number] = _mean([scores[member, Role.CANDIDATE].kappa for member in members]) - max(
+                    voting, 0
+                )
         return leads
 
     def _deal(self, pool: Pool, port: Port, states: list[State], members: list[int], clocks: float) -> None:
