@@ -120,3 +120,21 @@ def test_figure_6_replaces_one_tree_by_a_candidate_and_one_by_its_background_tre
     assert (stage.memory.reused, stage.memory.promoted) == (returned, 1)
     assert stage.port.glance([0, 0, 0]).warned == [False, not returned, False]
     assert same(stage.tree(1, Role.VOTING if returned else Role.CANDIDATE), candidate)
+
+
+@pytest.mark.parametrize(
+    ("kappa", "once", "returns"), [(0.6, 0.85, True), (0.6, 0.95, False), (0.08, 0.5, False)]
+)
+def test_unlike_in_the_paper_a_match_must_lead_clearly_and_do_as_well_as_it_did(kappa, once, returns):
+    stage = Stage([2, 0, 3], 6, [State(5, {4}, accuracy=once)])
+    stage.memory.search = Search([], probed=[5], match=5, candidates={1: 4})
+    for member in range(3):
+        stage.score(member, 0, 0)
+    stage.score(1, 2, kappa)
+    stage.exchange.run()
+    assert stage.catalogue.voting == [2, 4 if returns else 0, 3]
+
+
+def test_unlike_in_the_paper_a_state_that_was_never_good_is_not_tried():
+    states = [State(10 + n, {3 + n}, accuracy=accuracy) for n, accuracy in enumerate([0.95, 0.72, 0.85])]
+    assert Search.begin(Stage([0, 1, 2], 13, states).pool, warning=set()).untried == [12, 10]

@@ -14,7 +14,7 @@ from arf_fpga import Forest, infer_spec
 from arf_fpga.backends import open_backend
 from arf_fpga.benchmark.recurring import ROWS, Recurring
 from arf_fpga.reuse.exchange import Exchange
-from arf_fpga.reuse.kappa import kappas
+from arf_fpga.reuse.kappa import scores_of
 from arf_hdl.constants import BLOCK
 from arf_hdl.errors import ArfError
 from arf_hdl.identity import specification_hash
@@ -61,13 +61,14 @@ def test_kappa_is_cohens():
     samples.labels.sort()
     model = Model(reusing_spec(trees=1))
     answers = model.process(samples).classes
-    (kappa,) = kappas(model.read_rows({"agreement": np.array([0])})["agreement"])
+    ((kappa, accuracy),) = scores_of(model.read_rows({"agreement": np.array([0])})["agreement"])
+    assert accuracy == (answers == samples.labels).mean()
     assert 0.2 < kappa == pytest.approx(cohen_kappa_score(samples.labels, answers))
 
 
 def test_kappa_is_zero_without_samples_or_with_one_class():
     counts = np.array([[0, 0], [128, 0]])
-    assert kappas({"hits": counts[:, :1], "answers": counts, "labels": counts}) == [0, 0]
+    assert scores_of({"hits": counts[:, :1], "answers": counts, "labels": counts}) == [(0, 0), (0, 1)]
 
 
 def test_a_candidate_neither_votes_nor_learns():

@@ -97,13 +97,11 @@ class Search:
     def _leads(self, pool: Pool, scores: dict[Place, Score]) -> dict[int, float]:
         """Of each state that has candidates."""
         voting = _mean([score.kappa for (_, role), score in scores.items() if role == Role.VOTING])
-        leads = {}
+        leads, bar = {}, max(voting, 0)
         for number in self.probed:
             trees = pool.catalogue.state(number).trees
             if members := [member for member, tree in self.candidates.items() if tree in trees]:
-                leads[number] = _mean([scores[member, Role.CANDIDATE].kappa for member in members]) - max(
-                    voting, 0
-                )
+                leads[number] = _mean([scores[member, Role.CANDIDATE].kappa for member in members]) - bar
         return leads
 
     def _deal(self, pool: Pool, port: Port, states: list[State], members: list[int], clocks: float) -> None:

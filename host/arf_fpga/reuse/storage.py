@@ -63,7 +63,9 @@ def _is_consistent(memory: Memory, learner: Learner) -> bool:
         and memory.troubled <= set(range(learner.trees))
         and isfinite(memory.credit)
         and len(owners) == len(trees)
-        and all(0 < len(state.trees) <= learner.trees for state in catalogue.states)
+        and all(
+            0 < len(state.trees) <= learner.trees and 0 <= state.accuracy <= 1 for state in catalogue.states
+        )
         and max(*catalogue.voting, *trees, *states, -1) < catalogue.numbers
         and memory.now < memory.due
         and (memory.due - Memory.fresh(learner).due) % BLOCK == 0
