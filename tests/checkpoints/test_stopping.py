@@ -68,6 +68,16 @@ def test_a_signal_saves_at_the_end_of_the_step(run_with_mishap, number, status):
     assert_resumes()
 
 
+@pytest.mark.parametrize(("handler", "status"), [(signal.SIG_DFL, 129), (signal.SIG_IGN, 0)])
+def test_a_lost_terminal_saves_and_stops_unless_under_nohup(run_with_mishap, handler, status):
+    previous = signal.signal(signal.SIGHUP, handler)
+    try:
+        assert run_with_mishap(lambda: signal.raise_signal(signal.SIGHUP)).exit_code == status
+    finally:
+        signal.signal(signal.SIGHUP, previous)
+    assert (saved_rows() == 1600) == bool(status)
+
+
 @pytest.mark.parametrize(("seconds_apart", "status", "rows"), [(0.001, 130, 1200), (1, 1, 600)])
 def test_a_second_ctrl_c_aborts_unless_it_is_an_echo(
     run_with_mishap, monkeypatch, seconds_apart, status, rows

@@ -8,7 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from threading import Timer
 
+import duckdb
 import pytest
+from click import ClickException
 from click.testing import CliRunner
 
 from arf_fpga import infer_spec
@@ -130,3 +132,33 @@ def test_rows_and_json_cannot_share_standard_output():
         "--json takes standard output"
         in CliRunner().invoke(main, "run data.csv --predictions - --json").stderr
     )
+
+
+def test_a_closed_standard_output_is_named(monkeypatch):
+    monkeypatch.setattr("sys.stdout", None)
+    with pytest.raises(ClickException, match="standard output is closed"):
+        main(["run", "data.csv", "--predictions", "-"], standalone_mode=False)
+
+
+def test_sigterm_within_a_query_leaves_no_traceback_and_no_file(monkeypatch, tmp_path):
+    connect = duckdb.connect
+
+    class Endless:
+        def __init__(self, **options):
+            self._database = connect(**options)
+
+        def __enter__(self):
+            return self
+
+        def __exit__(self, *exception):
+            self._database.close()
+
+        def execute(self, query, parameters):
+            Timer(0.05, os.kill, (os.getpid(), signal.SIGTERM)).start()
+            return self._database.execute("SELECT sum(range) FROM range(1e15::BIGINT)")
+
+    monkeypatch.setattr("duckdb.connect", Endless)
+    monkeypatch.setattr("arf_fpga.data.csv_file.QUICK_FROM", 1)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    assert CliRunner().invoke(main, "run data.csv", catch_exceptions=False).stderr.strip() == "Aborted!"
+    assert {path.name for path in tmp_path.iterdir()} == {"data.csv", "forest.toml"}

@@ -1,6 +1,7 @@
 """The `arf-fpga` command. Each subcommand imports what is slow to load only when it runs."""
 
 import logging
+import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -81,5 +82,9 @@ def main() -> None:
 
     DATA is a CSV, TSV, ARFF or Parquet file, - for standard input, or a built-in stream.
     """
+    context = click.get_current_context()
+    # As Ctrl-C does, so that no temporary copy of the data is left behind.
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    context.call_on_close(lambda: signal.signal(signal.SIGTERM, previous))
     for package in ("arf_sim", "arf_boards"):
-        click.get_current_context().with_resource(_showing_progress(package))
+        context.with_resource(_showing_progress(package))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from importlib.util import find_spec
 from itertools import combinations
 from pathlib import Path
@@ -67,6 +68,8 @@ class RunOptions(NamedTuple):
             raise ArfError("--compare river needs river: pip install 'arf-fpga[river]'")
         if STANDARD_OUTPUT in (self.save, self.report):
             raise ArfError("--save and --report cannot write to standard output; name a file")
+        if self.prints_rows and sys.stdout is None:
+            raise ArfError("standard output is closed; write the rows to a file, not to -")
         outputs = {
             "--predictions": self.predictions,
             "--windows": self.windows,

@@ -1,4 +1,4 @@
-"""Ctrl-C and SIGTERM as requests to stop, which the run answers between two steps."""
+"""Ctrl-C, SIGTERM and a lost terminal as requests to stop, which the run answers between two steps."""
 
 import os
 import signal
@@ -18,9 +18,10 @@ class StopRequest:
         self._received_at = 0.0
 
     def __enter__(self) -> Self:
-        self._previous = {
-            number: signal.signal(number, self._receive) for number in (signal.SIGINT, signal.SIGTERM)
-        }
+        numbers = [signal.SIGINT, signal.SIGTERM]
+        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
+            numbers.append(signal.SIGHUP)
+        self._previous = {number: signal.signal(number, self._receive) for number in numbers}
         return self
 
     def __exit__(self, *exception: object) -> None:

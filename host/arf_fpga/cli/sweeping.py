@@ -58,9 +58,6 @@ def run_sweep(request: Request, options: SweepOptions, as_json: bool) -> int:
     grid, board = Grid(request, options.axes, options.seeds), request.target or choose_board(None)
     status = 0
     with ExitStack() as stack:
-        stack.callback(
-            signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler)
-        )
         table = stack.enter_context(open_table(path, grid.keys))
         sweep = Sweep(grid, table, options.method, board, Path(stack.enter_context(TemporaryDirectory())))
         workers = stack.enter_context(options.workers(len(sweep.missing))) if sweep.missing else None

@@ -15,7 +15,7 @@ import numpy as np
 
 from arf_fpga.data.cells import MISSING_MARKS, Cells, distinct
 from arf_fpga.data.csv_layout import Layout
-from arf_fpga.data.database import connect
+from arf_fpga.data.database import connect, interruptible
 from arf_fpga.data.source import Block
 from arf_fpga.data.text_file import Piece
 
@@ -87,7 +87,8 @@ class QuickParser:
             "missing": missing,
             "longest": csv.field_size_limit(),
         }
-        return self._database.execute(_READ.format(", ".join(wanted)), parameters).fetchnumpy()
+        with interruptible():
+            return self._database.execute(_READ.format(", ".join(wanted)), parameters).fetchnumpy()
 
     def _is_regular(self, text: str) -> bool:
         return not (

@@ -9,7 +9,7 @@ import duckdb
 import numpy as np
 
 from arf_fpga.data.cells import Cells, cleaned
-from arf_fpga.data.database import connect
+from arf_fpga.data.database import connect, interruptible
 from arf_fpga.data.source import Block, Source
 from arf_hdl.errors import ArfError
 
@@ -75,7 +75,7 @@ class ParquetFile(Source):
     @contextmanager
     def _connection(self) -> Iterator[duckdb.DuckDBPyConnection]:
         try:
-            with connect() as database:
+            with connect() as database, interruptible():
                 yield database
         except duckdb.Error as error:
             cause = str(error).splitlines()[0].replace(str(self._path), self.name)
