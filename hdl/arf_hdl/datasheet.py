@@ -17,6 +17,10 @@ from .latency import idle_latency
 from .spec import BinaryFeature, Feature, IntegerFeature, NumericFeature, Spec, ordered_float
 from .wire import Widths, Wire, beat_bytes
 
+_REUSE_NEEDS_A_HOST = (
+    "\nIt has room to reuse trees, but does so only while arf-fpga's Python driver serves it."
+)
+
 
 def datasheet(spec: Spec, name: str) -> str:
     layouts = Layouts(spec)
@@ -33,7 +37,8 @@ def datasheet(spec: Spec, name: str) -> str:
 # {name}_core
 
 An Adaptive Random Forest: trees = {spec.learner.trees}, lanes = {spec.hardware.lanes}. \
-`{name}.toml` says how values become codes.
+`{name}.toml` says how values become codes.\
+{_REUSE_NEEDS_A_HOST * spec.learner.reuse}
 
 The clock is `aclk`. `aresetn` is synchronous, and active low for one clock or more. After it the core
 clears its memories for about {reset_clocks(layouts):,} clocks, and takes nothing meanwhile.

@@ -101,3 +101,16 @@ def test_state_moves_between_backends_and_lanes():
         image = backend.read_state()
     np.testing.assert_array_equal(np.concatenate(scores), expected.scores)
     np.testing.assert_array_equal(image, unbroken.read_state())
+
+
+def test_the_state_port_waits_for_trials_that_outlast_the_pipeline():
+    """Young trees all try their roots at about the same sample."""
+    spec, samples = small_spec(trees=10, lanes=1, split_width=2), drifting_stream(80)
+    model, rtl, wanted, most = Model(spec), RtlForest(spec), {"schedule": np.arange(20)}, 0
+    for start in range(0, 80, 4):
+        for backend in (model, rtl):
+            backend.process(part(samples, start, start + 4))
+        found, expected = (backend.read_rows(wanted)["schedule"]["pending"] for backend in (rtl, model))
+        np.testing.assert_array_equal(found, expected)
+        most = max(most, expected.sum())
+    assert most >= 3

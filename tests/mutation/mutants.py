@@ -16,6 +16,7 @@ def in_file(file, tests, *changes):
 
 
 WHOLE_CORE = "core/test_rtl.py::test_lanes_change_nothing[3-8]"
+SLOW_TRIALS = "core/test_rtl.py::test_the_state_port_waits_for_trials_that_outlast_the_pipeline"
 EXTERNAL = "core/test_external.py::test_results_and_state_do_not_change"
 MUTANTS = [
     *in_file(
@@ -107,7 +108,7 @@ MUTANTS = [
     *in_file("axi_lite", "axi_lite", (" & ~(axi.arvalid & bus.write)", "")),
     *in_file("parts/queue", "parts", ("quiet.eq(left == 1)", "quiet.eq(left <= 2)")),
     *in_file("parts/memory", "storage", ("self._forwarded >= 2", "self._forwarded >= 3")),
-    *in_file("lane", WHOLE_CORE, ("drained & ~training.undecided.valid", "drained")),
+    *in_file("lane", SLOW_TRIALS, ("drained & ~training.undecided.valid", "drained")),
     *in_file("core", WHOLE_CORE, ("sum(counts[:number])", "number * counts[number]")),
     *in_file("external/directory", EXTERNAL, (" & (ring.row.address == p.address)", "")),
     *in_file("external/bank", "external", ("offered & ~ResetSignal()", "offered")),

@@ -13,6 +13,8 @@ from arf_fpga.cli.output import print_json, print_table
 if TYPE_CHECKING:
     from arf_boards.estimate import Estimate
 
+_CARD = "alveo-u55c"
+
 
 @click.command()
 @click.option(
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
 def estimate(clock: float | None, synthesize: bool, as_json: bool, **options: Any) -> None:
     """Estimate the resources and the throughput of a forest for DATA, or for --spec.
 
-    Without --board, --family or --budget, the board is ulx3s-85f.
+    Without --board, --family or --budget, the board is ulx3s-85f, or alveo-u55c for external statistics.
     """
     from arf_boards.boards import choose_board
     from arf_boards.estimate import estimate as estimate_core
@@ -35,7 +37,8 @@ def estimate(clock: float | None, synthesize: bool, as_json: bool, **options: An
     from arf_fpga.cli.request import Request
 
     request = Request(**options)
-    board, spec = request.target or choose_board(None), request.spec(must_fit=False)
+    spec = request.spec(must_fit=False)
+    board = request.target or choose_board(_CARD if spec.hardware.statistics_banks else None)
     found = estimate_core(spec, board, clock)
     extras: dict[str, Any] = {"method": "estimated"}
     if synthesize:

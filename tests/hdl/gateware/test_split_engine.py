@@ -8,7 +8,7 @@ from arf_hdl import constants as c
 from arf_hdl.gateware.split_engine import SplitEngine
 from arf_hdl.spec import BinaryFeature
 from arf_hdl.timing import READ_LATENCY
-from hdl.gateware.harness import BINARY, GRACE, Bench, tiny
+from hdl.gateware.harness import BINARY, GRACE, MIXED, Bench, tiny
 
 # A slot is `{label: counters}` for the classes present: the weight that passed each test, then the total.
 
@@ -172,3 +172,34 @@ def test_a_leaf_that_sees_fewer_of_the_features_needs_more_gain():
         slots = [{0: [passed, 0, half], 1: [half - passed, 0, half]} for passed in (46, 42, 38, 33)]
         splits.append(list(decide(Bench(SplitEngine(tiny(features=bits, tests=2))), slots)))
     assert splits == [[1, 2, 3], [2, 3], [3]]
+
+
+def tabled_gain(slot, test):
+    def entropy(weights):
+        return c.N_LOG_N[sum(weights)] - sum(c.N_LOG_N[weight] for weight in weights)
+
+    return entropy([row[-1] for row in slot.values()]) - sum(
+        entropy(side.values()) for side in sides(slot, test)
+    )
+
+
+def slots_by_gain(half, tests):
+    """Two classes of equal weight, in which all the tests fare alike."""
+    slots = ({0: [a] * tests + [half], 1: [b] * tests + [half]} for a in range(half) for b in range(a))
+    return {tabled_gain(slot, 0): slot for slot in slots}
+
+
+def test_a_lone_feature_must_beat_not_splitting_by_the_bound():
+    bench = Bench(SplitEngine(tiny(features=MIXED[:1], tests=2)))
+    lead, slots = bound(bench.dut.geometry, GRACE), slots_by_gain(GRACE // 2, tests=2)
+    nearest = max(gain for gain in slots if gain <= lead), min(gain for gain in slots if gain > lead)
+    assert list(decide(bench, [slots[gain] for gain in nearest])) == [1]
+
+
+def test_a_tie_is_settled_only_above_the_gain_that_is_enough():
+    bench = Bench(SplitEngine(tiny(features=BINARY[:2], tests=2)))
+    enough, slots = (
+        bound(bench.dut.geometry, c.LAST_CHECKPOINT),
+        slots_by_gain(c.LAST_CHECKPOINT // 2, tests=2),
+    )
+    assert list(decide(bench, [slots[enough], slots[enough + 1]])) == [1]

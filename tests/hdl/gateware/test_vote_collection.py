@@ -71,3 +71,13 @@ def test_a_sample_is_collected_every_two_clocks():
         if bench.get(dut.results.valid):
             clocks.append(bench.clock)
     assert clocks == list(range(clocks[0], clocks[0] + 2 * 24, 2))
+
+
+def test_results_that_come_at_full_rate_outlast_a_stalled_reader():
+    bench, results = Bench(VoteCollection(tiny())), []
+    dut, tickets = bench.dut, [{"predict": 1, "tag": tag} for tag in range(40)]
+    for clock in range(200):
+        bench.drive(scores_valid=1 if bench.offer(dut.tickets, tickets) else 0)
+        bench.accept(dut.results, results, clock > 80)
+        bench.tick()
+    assert [result["tag"] for result in results] == list(range(40))
