@@ -172,6 +172,10 @@ def test_a_repeated_header_is_no_class(read, caplog):
     assert caplog.text.count("line 4: skipped the header") == 2  # once for each opening
 
 
+def test_a_row_may_equal_a_header_whose_names_are_also_values(read):
+    assert read("A,B\nA,A\nB,B\nA,B\n", header=True)[2] == [0, 1, 1]
+
+
 def test_rows_that_resemble_a_title_or_a_total_stay(read):
     with pytest.raises(ArfError, match="--header or --no-header"):
         read(",,yes\n" + BODY)

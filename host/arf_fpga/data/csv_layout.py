@@ -51,9 +51,10 @@ def find_layout(file: TextFile, given: Reading, kept: Reading, known_names: Coll
     if separator == " " and first[0] == "#" and body and len(first) == len(body[0]) + 1:
         first = first[1:]  # as NumPy and gnuplot mark a header
     row_names = bool(body) and all(any(row[len(first) :]) and len(row) == len(first) + 1 for row in body)
+    others = [row[row_names:] for row in body if row != first]
     header = given.header
     if header is None:
-        header = _is_header(first, [row[row_names:] for row in body if row != first], known_names)
+        header = _is_header(first, others, known_names)
     if header is None:
         raise file.error(
             line,
@@ -80,6 +81,7 @@ def find_layout(file: TextFile, given: Reading, kept: Reading, known_names: Coll
     ]
     while names and names[-1] is None:  # a separator at the end of every row
         names.pop()
+    is_unlike_rows = header and any(map(is_word, first)) and not _recurs(first, others)
     return Layout(
         separator,
         line - 1 if start else top - 1,
@@ -88,7 +90,7 @@ def find_layout(file: TextFile, given: Reading, kept: Reading, known_names: Coll
         has_units,
         first_line,
         [None] * skipped + names,
-        next(pieces_from(file, line)).text.partition("\n")[0] if header and any(map(is_word, first)) else "",
+        next(pieces_from(file, line)).text.partition("\n")[0] if is_unlike_rows else "",
         names[0] if header and names and not first[0] else None,
     )
 
