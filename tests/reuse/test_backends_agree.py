@@ -36,6 +36,15 @@ def test_a_core_that_no_host_serves_is_a_forest_without_reuse():
         np.testing.assert_array_equal(core(reusing_spec(lanes=2)).process(samples).scores, expected)
 
 
+def test_cycles_rise_by_at_most_half_while_trees_return():
+    spec, samples = reusing_spec(lanes=2, reuse_clocks=3.0), recurring_stream(ROWS)
+    alone, served = RtlForest(reusing_spec(lanes=2)), open_backend("rtl", spec)
+    for backend in (alone, served):
+        backend.process(samples)
+    assert served.pool_figures()["reused_trees"]
+    assert served.core.cycles <= 1.5 * alone.cycles
+
+
 def test_cycles_include_the_exchanges():
     spec, samples = reusing_spec(lanes=2), recurring_stream(2000)
     alone, served = RtlForest(spec), open_backend("rtl", spec)

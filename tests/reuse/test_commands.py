@@ -123,3 +123,8 @@ def test_the_benchmark_gives_the_cumulative_gain_and_a_sensitivity_table(tmp_pat
     epsilon = page[page.index("begin epsilon") :].splitlines()[3:7]
     rates = [float(line.split("|")[-3]) for line in epsilon]
     assert rates[0] > rates[-1] and rates[1] == float(expected[1])
+
+
+def test_a_loaded_forest_takes_other_settings_of_the_pool():
+    assert run("--set reuse=true --limit 7000 --save saved")["pool_trees"] > 10
+    assert run("--load saved --set reuse_pool=1")["pool_trees"] <= 10

@@ -137,4 +137,7 @@ def test_unlike_in_the_paper_a_match_must_lead_clearly_and_do_as_well_as_it_did(
 
 def test_unlike_in_the_paper_a_state_that_was_never_good_is_not_tried():
     states = [State(10 + n, {3 + n}, accuracy=accuracy) for n, accuracy in enumerate([0.95, 0.72, 0.85])]
-    assert Search.begin(Stage([0, 1, 2], 13, states).pool, warning=set()).untried == [12, 10]
+    pool = Stage([0, 1, 2], 13, states).pool
+    assert Search.begin(pool, warning=set()).untried == [12, 11, 10]
+    states[0].has_returned = True
+    assert Search.begin(pool, warning=set()).untried == [12, 10]

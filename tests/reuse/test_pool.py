@@ -158,3 +158,28 @@ def test_reuse_needs_background_trees():
 def test_a_board_serves_any_settings_of_the_pool():
     hashes = [specification_hash(reusing_spec(**each)) for each in ({}, {"reuse_pool": 3}, {"reuse": False})]
     assert hashes[0] == hashes[1] != hashes[2]
+
+
+def test_an_easy_stretch_does_not_keep_other_concepts_from_returning():
+    x, y = (column[:20_000] for column in table("rule", 2000, 0))
+    forest = Forest(infer_spec(x, y, reuse=True))
+    forest.test_then_train(x, y & (np.arange(len(y)) >= 1000))
+    assert forest.backend.pool_figures()["reused_trees"] >= 20
+
+
+def test_an_interrupted_prediction_loses_nothing(monkeypatch):
+    forest, samples = open_backend("model", reusing_spec()), recurring_stream(500)
+    forest.process(samples)
+    state = forest.read_state()
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(forest.core, "process", Mock(side_effect=KeyboardInterrupt))
+        forest.process(samples._replace(modes=np.full(500, Mode.PREDICT, np.uint8)))
+    np.testing.assert_array_equal(forest.read_state(), state)
+
+
+def test_classes_that_come_late_do_not_change_earlier_predictions():
+    x, y = (column[:12_000] for column in table("rule", 2000, 0))
+    spec = infer_spec(x, y.astype(int), reuse=True, reuse_clocks=3.0).model_copy(update={"grow": True})
+    late = np.concatenate([y[:-6], np.arange(20, 26)])
+    expected = Forest(spec).test_then_train(x[:-6], late[:-6])
+    np.testing.assert_array_equal(Forest(spec).test_then_train(x, late)[:-6], expected)

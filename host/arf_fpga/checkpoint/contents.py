@@ -83,9 +83,9 @@ class Checkpoint:
 
 
 def require_same_forest(saved: Spec, wanted: Spec, path: Path) -> None:
-    """Only the hardware and the ignored columns may differ: all else has shaped what was learnt."""
+    """Only the hardware, the ignored columns and the pool's settings may differ."""
     for name, value in saved.learner:
-        if (other := getattr(wanted.learner, name)) != value:
+        if (other := getattr(wanted.learner, name)) != value and not name.startswith("reuse_"):
             raise ArfError(
                 f"learner.{name} is {value} in {path}, not {other}; "
                 "a saved forest keeps its learner settings, so leave this one as it is"

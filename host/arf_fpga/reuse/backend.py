@@ -39,13 +39,15 @@ class Reusing:
         learnt = np.flatnonzero((samples.modes & _LEARN != 0) & (samples.labels < self._geometry.classes))
         start, first = 0, memory.now
         with self._in_step():
+            if not len(learnt):  # which changes nothing, so it may be interrupted, or shared by threads
+                return self.core.process(samples)
             self._cut_short = True
             while memory.due <= first + len(learnt):
                 stop = learnt[memory.due - first - 1] + 1
                 parts.append(self.core.process(samples.part(start, stop)))
                 start, memory.now = stop, memory.due
                 self._exchange.run()
-            if start < len(samples.modes) or not parts:
+            if start < len(samples.modes):
                 parts.append(self.core.process(samples.part(start)))
             memory.now, self._cut_short = first + len(learnt), False
         return parts[0] if len(parts) == 1 else Results(*map(np.concatenate, zip(*parts, strict=True)))
@@ -54,7 +56,7 @@ class Reusing:
         """The core has learnt one sample without `process`, by a quicker way."""
         memory = self._exchange.memory
         memory.now += 1
-        if memory.now >= memory.due:
+        if memory.now >= memory.due or self._cut_short:
             with self._in_step():
                 self._cut_short = True
                 self._exchange.run()

@@ -1,6 +1,6 @@
 """What the host does each time that it looks at the core."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import ceil, sqrt
 
 from arf_fpga.reuse.pool import Catalogue, Pool
@@ -37,6 +37,7 @@ class Memory:
     search: Search | None = None
     reused: int = 0  # trees that were replaced by a candidate
     promoted: int = 0  # and by their background tree
+    row_words: dict[str, int] = field(default_factory=dict)  # of each region, when the forest was fresh
 
     @classmethod
     def fresh(cls, learner: Learner) -> "Memory":
@@ -56,6 +57,8 @@ class Exchange:
 
     def __init__(self, learner: Learner, port: Port, memory: Memory, trees: dict[int, Tree]) -> None:
         self._learner, self.port, self.memory = learner, port, memory
+        # Prices stay when a forest grows, since the row at which it does depends on how calls are cut.
+        port.row_words = memory.row_words = memory.row_words or port.row_words
         self.pool = Pool(learner, memory.catalogue, trees)
         blocks = port.glance_clocks / (_GLANCING_SHARE * learner.reuse_clocks * BLOCK)
         self._calm_blocks = max(ceil(blocks), _FEWEST_BLOCKS)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from arf_fpga.reuse.port import Place, Port
 from arf_fpga.reuse.states import MOST_STATES, State, rank, use
-from arf_fpga.reuse.trees import Tree, size_of
+from arf_fpga.reuse.trees import Tree
 from arf_hdl.spec import Learner
 
 _WORTH_FETCHING = 1.125  # a tree's leaves, over those of its copy in the pool
@@ -38,8 +38,8 @@ class Pool:
     def __init__(self, learner: Learner, catalogue: Catalogue, trees: dict[int, Tree]) -> None:
         self._learner, self.catalogue, self.trees = learner, catalogue, trees
 
-    def words(self, state: State) -> int:
-        return sum(self.trees[number].size for number in state.trees)
+    def words(self, port: Port, state: State) -> int:
+        return sum(port.words(self.trees[number].extent) for number in state.trees)
 
     def part_with(self, member: int) -> None:
         """The pool's copy of the member's tree, if there is one, stays as it is from now on."""
@@ -59,10 +59,11 @@ class Pool:
 
         extents = dict(zip(places, port.extents(places), strict=True))
         growth = {place: extents[place]["leaves"] / self._leaves(voting[place[0]]) for place in places}
-        largest, own = max(map(self.words, catalogue.states), default=0), self.words(state)
+        largest = max((self.words(port, other) for other in catalogue.states), default=0)
+        own = self.words(port, state)
         chosen = []
         for place in sorted(places, key=lambda place: -growth[place]):
-            words = size_of(port.layout, extents[place])
+            words = port.words(extents[place])
             own += words * (voting[place[0]] not in state.trees and len(state.trees) < len(voting))
             clocks -= words
             if growth[place] < _WORTH_FETCHING or clocks < _RESERVE * max(largest, own):

@@ -50,6 +50,10 @@ class Port:
         self._members = np.arange(geometry.members)
         self._roles: Fields = {}
         self.clocks = 0
+        self.row_words = {name: region.words for name, region in self.layout.regions.items()}  # as priced
+
+    def words(self, extent: Mapping[str, int]) -> int:
+        return sum(rows * self.row_words[region] for region, rows in extent.items())
 
     @property
     def glance_clocks(self) -> int:
@@ -85,7 +89,7 @@ class Port:
         return trees
 
     def loading_clocks(self, tree: Tree) -> int:
-        return tree.size + min(tree.leaves, self._geometry.slots) * self.layout["slots"].words
+        return self.words(tree.extent | {"slots": min(tree.leaves, self._geometry.slots)})
 
     def load(self, candidates: Mapping[int, Tree]) -> None:
         """Puts a tree in each member's place for a candidate, with free slots and no score.
@@ -142,5 +146,5 @@ class Port:
         self._core.write_rows(changes)
 
     def _count(self, rows: Mapping[str, RowNumbers]) -> None:
-        words = sum(len(numbers) * self.layout[region].words for region, numbers in rows.items())
+        words = self.words({region: len(numbers) for region, numbers in rows.items()})
         self.clocks += _TURNING + _REACHING_NODES * ("level0" in rows) + words

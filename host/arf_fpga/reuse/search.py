@@ -17,7 +17,7 @@ _PATIENCE = 2  # rounds in which a match may be confirmed
 # The mean kappa by which a state's candidates must lead the voting trees, and chance.
 _LEAD = 0.1
 _EARLY_LEAD = 0.15  # more for a few probes, divided by their rounds
-_MEDIOCRE = 0.15  # a state whose accuracy is further below the best one's is not tried
+_MEDIOCRE = 0.15  # a state whose accuracy is further below that of one that has returned is not tried
 _SHORTFALL = 0.1  # by which a match's accuracy may be below what it was
 
 
@@ -41,7 +41,8 @@ class Search:
         catalogue = pool.catalogue
         ranked = rank(catalogue.states, set(catalogue.voting), warning)
         # Trees that learnt a blend of concepts are full of useless tests, and no drift would replace them.
-        least = max((state.accuracy for state in catalogue.states), default=0) - _MEDIOCRE
+        best = max((state.accuracy for state in catalogue.states if state.has_returned), default=0)
+        least = best - _MEDIOCRE
         return cls([state.number for state in ranked if state.accuracy >= least][:_MOST_STATES])
 
     def places(self, members: int) -> list[Place]:
@@ -75,6 +76,7 @@ class Search:
         for member in winners:
             pool.catalogue.voting[member] = self.candidates.pop(member)
         self.returned += winners
+        pool.catalogue.state(self.match).has_returned |= bool(winners)
         return winners
 
     def offer(self, pool: Pool, port: Port, clocks: float) -> None:
@@ -91,7 +93,7 @@ class Search:
             self.probed, self.untried, self.rounds = self.untried[:count], self.untried[count:], 0
             states = [pool.catalogue.state(number) for number in self.probed]
             # Probes are wasted unless a good part of the match can follow.
-            if states and 2 * clocks > pool.words(states[0]):
+            if states and 2 * clocks > pool.words(port, states[0]):
                 self._deal(pool, port, states, list(members[: _PROBES * len(states)]), clocks)
 
     def _leads(self, pool: Pool, scores: dict[Place, Score]) -> dict[int, float]:

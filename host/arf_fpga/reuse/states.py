@@ -12,6 +12,7 @@ class State:
     trees: set[int] = field(default_factory=set)
     frequency: int = 0
     accuracy: float = 0.0  # the best that its trees have kept up while they voted
+    has_returned: bool = False
 
     def distance(self, voting: Set[int]) -> int:
         """The edit distance: the voting trees to replace, for all of the state's own to vote."""

@@ -44,7 +44,8 @@ def unpack_pool(
         for number in sorted(number for state in memory.catalogue.states for number in state.trees):
             trees[number] = Tree.first_in(layout, words)
             words = words[trees[number].size :]
-        if len(words) or not _is_consistent(memory, learner):
+        priced = memory.row_words.keys() == layout.regions.keys()
+        if len(words) or not priced or not _is_consistent(memory, learner):
             raise ValueError("its parts contradict each other")
     except ValueError as error:
         problem = "its record is not valid" if isinstance(error, ValidationError) else error

@@ -1,6 +1,5 @@
 """A tree away from the core: the rows of the state that it uses."""
 
-from collections.abc import Mapping
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -18,11 +17,6 @@ def extents_of(growth: Fields) -> list[Extent]:
         levels = {f"level{number}": 2 * count for number, count in enumerate(pairs, 1) if count}
         extents.append({"growth": 1, "standing": 1, "leaves": splits + 1, "level0": 1} | levels)
     return extents
-
-
-def size_of(layout: StateLayout, extent: Mapping[str, int]) -> int:
-    """In words."""
-    return sum(count * layout[region].words for region, count in extent.items())
 
 
 class Tree(NamedTuple):
