@@ -16,14 +16,18 @@ LEAST = {"trees": 1, "depth": 1, "slots": 1, "tests": 2, "delay": 0, "tag_bits":
 
 
 @pytest.mark.parametrize("stream", ["results", "state_replies"])
-def test_the_whole_core(proof, tmp_path, stream):
+def test_the_whole_core(proof, tmp_path, monkeypatch, stream):
+    # The waits after a reset would put the covers out of reach.
+    monkeypatch.setattr("arf_hdl.gateware.core._flush_clocks", lambda layouts: 1)
+    monkeypatch.setattr("arf_hdl.gateware.state_port.settling_clocks", lambda layouts: 1)
+    monkeypatch.setattr("arf_hdl.gateware.state_port._rows_to_clear", lambda layouts: (1, 1))
     core = proof.add(ForestCore(tiny_spec(BINARY[:1], classes=2, queue=2, **LEAST)))
     proof.sends_on(getattr(core, stream))
     asking, other = (core.samples, core.state_requests)[:: 1 if stream == "results" else -1]
     proof.hint(
         asking.valid & (asking.payload.as_value() == 1) & ~other.valid & (other.payload.as_value() == 0)
     )
-    proof.run(tmp_path, depth=160)
+    proof.run(tmp_path, depth=50)
 
 
 def test_the_register_bus(proof, tmp_path):

@@ -302,3 +302,14 @@ def test_an_unnamed_column_may_start_blank(read, header):
 
 def test_an_empty_last_column_can_be_ignored(read):
     assert read(BODY.replace("\n", ",\n"), ignore=-1)[1:] == read(BODY)[1:]
+
+
+@pytest.mark.parametrize("separator", [" ", ";", "\t"])
+def test_decimal_commas_on_every_line_are_no_separators(read, separator):
+    clean = "1.5,2.25,red,yes\n-2.5,0.5,blue,no\n7.5,1.5,red,no\n"
+    assert read(clean.replace(",", separator).replace(".", ","))[1:] == read(clean)[1:]
+
+
+def test_two_separators_that_both_fit_are_asked_about(read):
+    with pytest.raises(ArfError, match="parted by ';' or by ','; pass --separator"):
+        read("1.5,a;b,yes\n2.5,c;d,no\n4,a;b,no\n")

@@ -3,7 +3,6 @@
 duckdb's own sniffer is not used: to make a damaged file consistent, it drops rows without a word.
 """
 
-import csv
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -14,15 +13,13 @@ from typing import NamedTuple
 from arf_fpga.data.cells import is_word, plain, to_number
 from arf_fpga.data.decimal_mark import is_numeral
 from arf_fpga.data.records import Record, pieces_from, records
+from arf_fpga.data.separator import HEAD_CELLS, HEAD_ROWS, TELLING_ROWS, find_separator
 from arf_fpga.data.source import default_name
 from arf_fpga.data.text_file import TextFile
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import Reading
 
-_SEPARATORS = "\t;|,"  # the comma loses ties, since it also appears inside numbers and text
-_HEAD_ROWS, _HEAD_CELLS = 200, 100_000
 _MOST_TITLES = 40
-_TELLING_ROWS = 10
 
 Row = Sequence[str]
 
@@ -42,7 +39,7 @@ class Layout(NamedTuple):
 def find_layout(file: TextFile, given: Reading, kept: Reading, known_names: Collection[str]) -> Layout:
     """What is not `given` is settled by a specification's `known_names`, or else by the first rows."""
     top = (given.title_rows or 0) + 1
-    separator = given.separator or _separator(file, top, kept.separator)
+    separator = given.separator or find_separator(file, top, kept.separator)
     head = _head(file, separator, top)
     rows = [row for _, row in head]
     start = 0 if given.title_rows is not None else _titles(head, known_names, kept.title_rows or 0)
@@ -98,9 +95,9 @@ def find_layout(file: TextFile, given: Reading, kept: Reading, known_names: Coll
 def _head(file: TextFile, separator: str, top: int) -> list[Record]:
     head = []
     try:
-        for line, cells in islice(records(file, separator, top), _HEAD_ROWS):
+        for line, cells in islice(records(file, separator, top), HEAD_ROWS):
             head.append(Record(line, [cell.removeprefix("\ufeff").strip() for cell in cells]))
-            if len(head) > _TELLING_ROWS + 1 and len(head) * len(cells) > _HEAD_CELLS:
+            if len(head) > TELLING_ROWS + 1 and len(head) * len(cells) > HEAD_CELLS:
                 break
     except ArfError:
         if len(head) < 2:  # or else it is met again in its turn
@@ -108,30 +105,6 @@ def _head(file: TextFile, separator: str, top: int) -> list[Record]:
     if not head:
         raise ArfError(f"{file.name} is empty" + f" after {top - 1} title rows" * (top > 1))
     return head
-
-
-def _separator(file: TextFile, top: int, kept: str | None) -> str:
-    """The one by which the most lines agree on a width. Spaces count only if no other parts most."""
-    lines: list[str] = []
-    with suppress(ArfError):
-        for piece in pieces_from(file, top):
-            lines += piece.text.split("\n")[:-1]
-            if len(lines) > _HEAD_ROWS or (len(lines) > _TELLING_ROWS and sum(map(len, lines)) > _HEAD_CELLS):
-                break
-    lines = [line for line in lines[:_HEAD_ROWS] if line.strip()]
-
-    def agreeing(separator: str) -> int:
-        widths: Counter[int] = Counter()
-        for line in lines:
-            with suppress(csv.Error):
-                widths[len(next(csv.reader([line], delimiter=separator, skipinitialspace=True)))] += 1
-        return max((count for width, count in widths.items() if width > 1), default=0)
-
-    best = max(_SEPARATORS + (kept or ""), key=agreeing)
-    # The header may be one name short, as R writes it.
-    if 2 * agreeing(best) <= len(lines) and agreeing(" ") >= max(len(lines) - 1, agreeing(best) + 1):
-        return " "
-    return best if agreeing(best) else ","
 
 
 def _titles(head: Sequence[Record], known_names: Collection[str], kept_lines: int) -> int:
@@ -197,7 +170,7 @@ def _recurs(row: Row, body: Sequence[Row]) -> bool:
 def _is_units(row: Row, body: Sequence[Row]) -> bool:
     if set(row) <= {"", "-"}:
         return True
-    is_telling = len(body) >= _TELLING_ROWS and not _recurs(row, body)
+    is_telling = len(body) >= TELLING_ROWS and not _recurs(row, body)
     return is_telling and _is_wordy(row) and _is_above_numbers(row, body)
 
 
