@@ -31,7 +31,8 @@ def process_pool(processes: int, *modules: str) -> Iterator[ProcessPoolExecutor]
 
 
 def _prepare_worker(*modules: str) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:  # as in a script's background, with the parent
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     Thread(target=_end_with_parent, daemon=True).start()
     os.environ["NUMBA_NUM_THREADS"] = "1"  # read when numba is imported, which in a fresh process is later

@@ -31,6 +31,7 @@ def started(tmp_path):
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # even if this run ignores it
         env=os.environ | {"TMPDIR": str(tmp_path / "temporary")},
     ) as process:
         while not Path("t.csv").exists() or len(table()) < 2:
