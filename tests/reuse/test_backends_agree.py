@@ -19,7 +19,9 @@ ROWS = 12000
     [
         {"lanes": 2},
         pytest.param({"trees": 5, "lanes": 3, "delay": 31, "statistics_banks": 2}, marks=pytest.mark.slow),
-        pytest.param({"trees": 1, "delay": 0, "hard_votes": True, "queue": 2}, marks=pytest.mark.slow),
+        pytest.param(
+            {"trees": 1, "delay": 0, "hard_votes": True, "queue": 2, "seed": 4}, marks=pytest.mark.slow
+        ),
         pytest.param({"trees": 8, "lanes": 8, "delay": 27, "level_nodes": 16}, marks=pytest.mark.slow),
     ],
     ids=["two-lanes", "lanes-and-banks", "one-tree", "a-tree-a-lane"],
