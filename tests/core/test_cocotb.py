@@ -1,14 +1,14 @@
 import pytest
 
-from arf_hdl.verilog import core_verilog, design_key
 from arf_sim.cocotb_runner import run_bench
+from arf_sim.memory import simulated_key, simulated_verilog
 from core.scenario import small_spec
 
 
 def run(spec, simulator, **env):
     run_bench(
-        design_key(spec),
-        lambda: core_verilog(spec),
+        simulated_key(spec),
+        lambda: simulated_verilog(spec),
         top="arf_core",
         simulator=simulator,
         test_module="core.core_bench",

@@ -5,11 +5,10 @@ import pytest
 
 from arf_hdl.counters import Activity
 from arf_hdl.spec import IntegerFeature, configure
-from arf_sim.cocotb_runner import run_bench
-from arf_sim.memory import simulated_key, simulated_verilog
 from arf_sim.model import Model
 from arf_sim.rtl import RtlForest
 from core.scenario import drifting_stream, part, small_spec
+from core.test_cocotb import run
 from core.test_rtl import check
 
 # Far more rows than stay on chip, so that most come from the memory.
@@ -57,12 +56,4 @@ def test_one_lane_of_100_trees_takes_under_four_cycles_a_tree():
 @pytest.mark.slow
 @pytest.mark.parametrize(("simulator", "trees"), [("verilator", 5), ("icarus", 2)])
 def test_under_stalls_resets_and_unknown_memories(simulator, trees):
-    spec = small_spec(trees=trees, lanes=2, statistics_banks=2)
-    run_bench(
-        simulated_key(spec),
-        lambda: simulated_verilog(spec),
-        top="arf_core",
-        simulator=simulator,
-        test_module="core.core_bench",
-        env={"SPEC": spec.to_toml(), "COCOTB_TEST_FILTER": f"{simulator}_", "MEMORIES": "unknown"},
-    )
+    run(small_spec(trees=trees, lanes=2, statistics_banks=2), simulator, MEMORIES="unknown")
