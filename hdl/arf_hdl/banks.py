@@ -1,8 +1,8 @@
 """Where a forest's statistics lie in external memory."""
 
-from .errors import ArfError
-from .geometry import Geometry, index_bits
-from .spec import Spec
+from arf_hdl.errors import ArfError
+from arf_hdl.geometry import Geometry, index_bits
+from arf_hdl.spec import Spec
 
 MOST_BANKS = 4
 BEAT_BYTES = 32  # the width of an HBM channel

@@ -5,17 +5,17 @@ from json import dumps
 
 from amaranth.lib.wiring import In
 
-from .banks import BEAT_BYTES, PAGE_BYTES, WINDOW
-from .constants import FULL_VOTE
-from .control_registers import MEANINGS, WRITABLE, Register, identity_registers
-from .counters import COUNTER_BITS, Activity
-from .gateware.axi_core import axi_core_ports
-from .gateware.core import reset_clocks
-from .gateware.layouts import Layouts
-from .gateware.vote_collection import RESULT_QUEUE
-from .latency import idle_latency
-from .spec import BinaryFeature, Feature, IntegerFeature, NumericFeature, Spec, ordered_float
-from .wire import Widths, Wire, beat_bytes
+from arf_hdl.banks import BEAT_BYTES, PAGE_BYTES, WINDOW
+from arf_hdl.constants import FULL_VOTE
+from arf_hdl.control_registers import MEANINGS, WRITABLE, Register, identity_registers
+from arf_hdl.counters import COUNTER_BITS, Activity
+from arf_hdl.gateware.axi_core import axi_core_ports
+from arf_hdl.gateware.core import reset_clocks
+from arf_hdl.gateware.layouts import Layouts
+from arf_hdl.gateware.vote_collection import RESULT_QUEUE
+from arf_hdl.latency import idle_latency
+from arf_hdl.spec import BinaryFeature, Feature, IntegerFeature, NumericFeature, Spec, ordered_float
+from arf_hdl.wire import Widths, Wire, beat_bytes
 
 _REUSE_NEEDS_A_HOST = (
     "\nIt has room to reuse trees, but does so only while arf-fpga's Python driver serves it."

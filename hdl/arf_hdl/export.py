@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from .datasheet import datasheet
-from .spec import Spec
-from .verilog import axi_verilog, core_verilog
+from arf_hdl.datasheet import datasheet
+from arf_hdl.spec import Spec
+from arf_hdl.verilog import axi_verilog, core_verilog
 
 
 def write_core(spec: Spec, directory: Path, name: str = "arf") -> list[Path]:

@@ -1,7 +1,7 @@
 """Every size that follows from a specification."""
 
-from .constants import MANY_VALUES, split_bounds
-from .spec import BinaryFeature, NominalFeature, Spec
+from arf_hdl.constants import MANY_VALUES, split_bounds
+from arf_hdl.spec import BinaryFeature, NominalFeature, Spec
 
 
 def index_bits(count: int) -> int:

@@ -3,7 +3,7 @@
 from hashlib import sha256
 from typing import Any
 
-from .spec import Spec
+from arf_hdl.spec import Spec
 
 
 def specification_hash(spec: Spec) -> bytes:

@@ -1,7 +1,7 @@
 """The clocks that a prediction takes."""
 
-from .geometry import Geometry, index_bits
-from .timing import READ_LATENCY, Timing
+from arf_hdl.geometry import Geometry, index_bits
+from arf_hdl.timing import READ_LATENCY, Timing
 
 _FIXED_STAGES = 18  # in the broadcast, forest management, the leaf update and vote collection
 _JOB_QUEUE = 2

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .errors import ArfError
+from arf_hdl.errors import ArfError
 
 
 class Mode(IntFlag):

@@ -10,12 +10,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from . import constants as c
-from .bitfields import pack_fields, unpack_fields
-from .counters import COUNTER_BITS, Activity
-from .errors import ArfError
-from .geometry import Geometry, index_bits
-from .state_sense import nonsense_in_rows, weights_add_up
+from arf_hdl import constants as c
+from arf_hdl.bitfields import pack_fields, unpack_fields
+from arf_hdl.counters import COUNTER_BITS, Activity
+from arf_hdl.errors import ArfError
+from arf_hdl.geometry import Geometry, index_bits
+from arf_hdl.state_sense import nonsense_in_rows, weights_add_up
 
 WORD_BITS = 32
 MAX_STATE_BYTES = 2**30

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from .geometry import Geometry
+from arf_hdl.geometry import Geometry
 
 Fields = Mapping[str, NDArray[np.int64]]
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import count
 
-from .geometry import Geometry
+from arf_hdl.geometry import Geometry
 
 READ_LATENCY = 2  # a register follows each memory, whose output is too slow for logic
 FASTEST_REVISIT = 2

@@ -11,15 +11,15 @@ from amaranth import ClockSignal, Instance, Module, ResetSignal, Value
 from amaranth.back import rtlil
 from amaranth.lib import wiring
 
-from .digest import GATEWARE, source_digest
-from .errors import ArfError
-from .gateware import ForestCore
-from .gateware.axi_core import AxiCore
-from .gateware.axis import AxisCore
-from .gateware.lane import Lane
-from .gateware.layouts import Layouts
-from .geometry import Geometry
-from .spec import Spec
+from arf_hdl.digest import GATEWARE, source_digest
+from arf_hdl.errors import ArfError
+from arf_hdl.gateware import ForestCore
+from arf_hdl.gateware.axi_core import AxiCore
+from arf_hdl.gateware.axis import AxisCore
+from arf_hdl.gateware.lane import Lane
+from arf_hdl.gateware.layouts import Layouts
+from arf_hdl.geometry import Geometry
+from arf_hdl.spec import Spec
 
 # The core clears its memories itself. Initial contents would make the Verilog huge, and rule out URAM.
 _ZERO_CONTENTS = re.compile(

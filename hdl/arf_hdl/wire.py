@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .bitfields import pack_fields, unpack_fields
-from .constants import FULL_VOTE
-from .geometry import Geometry, index_bits
-from .samples import Mode, Results, Samples
-from .state_layout import WORD_BITS, RowNumbers, StateLayout
+from arf_hdl.bitfields import pack_fields, unpack_fields
+from arf_hdl.constants import FULL_VOTE
+from arf_hdl.geometry import Geometry, index_bits
+from arf_hdl.samples import Mode, Results, Samples
+from arf_hdl.state_layout import WORD_BITS, RowNumbers, StateLayout
 
 Widths = dict[str, int | list[int]]  # fields from bit 0 up; a list is a vector
 Beats = NDArray[np.uint8]  # [beat, byte], little-endian

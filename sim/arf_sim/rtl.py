@@ -12,11 +12,10 @@ from arf_hdl.samples import Results, Samples
 from arf_hdl.spec import Spec
 from arf_hdl.verilog import lane_module
 from arf_hdl.wire import Access, beat_bytes
-
-from .core_driver import CoreDriver
-from .memory import simulated_key, simulated_verilog
-from .verilated import VerilatedDesign
-from .verilated.library import MANY_INSTANCES
+from arf_sim.core_driver import CoreDriver
+from arf_sim.memory import simulated_key, simulated_verilog
+from arf_sim.verilated import VerilatedDesign
+from arf_sim.verilated.library import MANY_INSTANCES
 
 
 class RtlForest(CoreDriver):

@@ -8,9 +8,9 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from .model import Model
-from .model.broadcast import broadcast
-from .model.forest import process
+from arf_sim.model import Model
+from arf_sim.model.broadcast import broadcast
+from arf_sim.model.forest import process
 
 
 def bound(function: Any, *arguments: Any) -> Callable[[], Any]:

@@ -1,5 +1,5 @@
 """The forest in Amaranth. `ForestCore` is the whole of it; each box of its block diagram is a module here."""
 
-from .core import ForestCore
+from arf_hdl.gateware.core import ForestCore
 
 __all__ = ["ForestCore"]

@@ -4,13 +4,13 @@ from amaranth import Module, Mux, Value
 from amaranth.lib import data
 from amaranth.lib.wiring import In
 
-from ..constants import AGREEMENT_STEP
-from ..timing import READ_LATENCY
-from .layouts import ASSESSED, Layouts, struct
-from .parts.block import StatefulBlock
-from .parts.logic import elements, one_hot, pack
-from .parts.pipeline import Pipeline
-from .parts.storage import Table
+from arf_hdl.constants import AGREEMENT_STEP
+from arf_hdl.gateware.layouts import ASSESSED, Layouts, struct
+from arf_hdl.gateware.parts.block import StatefulBlock
+from arf_hdl.gateware.parts.logic import elements, one_hot, pack
+from arf_hdl.gateware.parts.pipeline import Pipeline
+from arf_hdl.gateware.parts.storage import Table
+from arf_hdl.timing import READ_LATENCY
 
 
 class Agreement(StatefulBlock):

@@ -5,7 +5,7 @@ from typing import Any
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ..geometry import index_bits
+from arf_hdl.geometry import index_bits
 
 ADDRESS_BITS = 64
 _INCR, _MODIFIABLE_BUFFERABLE = 0b01, 0b0011

@@ -6,12 +6,12 @@ from amaranth import ClockDomain, Instance, Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ..control_registers import ADDRESS_BITS
-from ..wire import Wire, beat_bytes
-from .axi_lite import AxiLiteSignature
-from .control_block import ControlBlock
-from .external.interface import memory_ports
-from .layouts import Layouts
+from arf_hdl.control_registers import ADDRESS_BITS
+from arf_hdl.gateware.axi_lite import AxiLiteSignature
+from arf_hdl.gateware.control_block import ControlBlock
+from arf_hdl.gateware.external.interface import memory_ports
+from arf_hdl.gateware.layouts import Layouts
+from arf_hdl.wire import Wire, beat_bytes
 
 
 def axi_core_ports(wire: Wire) -> dict[str, wiring.Member]:

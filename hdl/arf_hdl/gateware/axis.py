@@ -6,10 +6,10 @@ from amaranth import Cat, ClockDomain, Module
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ..wire import beat_bytes
-from .axi4 import joined_pins, pin_ports
-from .core import ForestCore
-from .external.interface import memory_pins
+from arf_hdl.gateware.axi4 import joined_pins, pin_ports
+from arf_hdl.gateware.core import ForestCore
+from arf_hdl.gateware.external.interface import memory_pins
+from arf_hdl.wire import beat_bytes
 
 
 class AxisCore(wiring.Component):

@@ -4,14 +4,14 @@ from amaranth import Module, Mux, Value
 from amaranth.lib import data, stream
 from amaranth.lib.wiring import In, Out
 
-from ..constants import MAX_MAJORITY
-from ..timing import READ_LATENCY
-from .layouts import Layouts
-from .parts.block import StatefulBlock
-from .parts.logic import elements, pack
-from .parts.pipeline import Pipeline
-from .parts.queue import quiet_for
-from .parts.storage import RegionRegisters, Table
+from arf_hdl.constants import MAX_MAJORITY
+from arf_hdl.gateware.layouts import Layouts
+from arf_hdl.gateware.parts.block import StatefulBlock
+from arf_hdl.gateware.parts.logic import elements, pack
+from arf_hdl.gateware.parts.pipeline import Pipeline
+from arf_hdl.gateware.parts.queue import quiet_for
+from arf_hdl.gateware.parts.storage import RegionRegisters, Table
+from arf_hdl.timing import READ_LATENCY
 
 
 def count_lead(record: data.View, label: Value, weight: Value | int) -> tuple[Value, Value]:

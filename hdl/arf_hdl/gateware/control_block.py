@@ -6,12 +6,19 @@ from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from ..control_registers import ADDRESS_BITS, STATE_ADDRESS, Control, Register, Status, identity_registers
-from ..counters import COUNTER_BITS, Activity
-from ..geometry import index_bits
-from .axi_lite import DATA_BYTES, AxiLiteBridge, AxiLiteSignature, strobed
-from .layouts import Layouts
-from .parts.logic import pack, select
+from arf_hdl.control_registers import (
+    ADDRESS_BITS,
+    STATE_ADDRESS,
+    Control,
+    Register,
+    Status,
+    identity_registers,
+)
+from arf_hdl.counters import COUNTER_BITS, Activity
+from arf_hdl.gateware.axi_lite import DATA_BYTES, AxiLiteBridge, AxiLiteSignature, strobed
+from arf_hdl.gateware.layouts import Layouts
+from arf_hdl.gateware.parts.logic import pack, select
+from arf_hdl.geometry import index_bits
 
 
 class ControlBlock(wiring.Component):

@@ -18,21 +18,21 @@ from amaranth import (
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from ..spec import Spec
-from ..timing import LANE_GROUP
-from .broadcast import Broadcast
-from .cycle_counters import CycleCounters
-from .external import ExternalStore
-from .external.interface import memory_signature
-from .lane import Lane, pipeline_length
-from .layouts import Layouts
-from .parts.block import Block, StatefulBlock
-from .parts.logic import either, pack
-from .parts.pipeline import Pipeline
-from .parts.queue import quiet_for
-from .state_port import StatePort, settling_clocks
-from .stepping import Stepping
-from .vote_collection import VoteCollection
+from arf_hdl.gateware.broadcast import Broadcast
+from arf_hdl.gateware.cycle_counters import CycleCounters
+from arf_hdl.gateware.external import ExternalStore
+from arf_hdl.gateware.external.interface import memory_signature
+from arf_hdl.gateware.lane import Lane, pipeline_length
+from arf_hdl.gateware.layouts import Layouts
+from arf_hdl.gateware.parts.block import Block, StatefulBlock
+from arf_hdl.gateware.parts.logic import either, pack
+from arf_hdl.gateware.parts.pipeline import Pipeline
+from arf_hdl.gateware.parts.queue import quiet_for
+from arf_hdl.gateware.state_port import StatePort, settling_clocks
+from arf_hdl.gateware.stepping import Stepping
+from arf_hdl.gateware.vote_collection import VoteCollection
+from arf_hdl.spec import Spec
+from arf_hdl.timing import LANE_GROUP
 
 LaneFactory = Callable[[Layouts], Any]
 

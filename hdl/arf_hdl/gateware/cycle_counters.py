@@ -3,12 +3,12 @@
 from amaranth import Module, Mux, Signal
 from amaranth.lib.wiring import In
 
-from ..counters import COUNTER_BITS, Activity
-from ..geometry import index_bits
-from .layouts import Layouts
-from .parts.block import StatefulBlock
-from .parts.logic import add_elements, elements, select, vector
-from .parts.pipeline import Pipeline
+from arf_hdl.counters import COUNTER_BITS, Activity
+from arf_hdl.gateware.layouts import Layouts
+from arf_hdl.gateware.parts.block import StatefulBlock
+from arf_hdl.gateware.parts.logic import add_elements, elements, select, vector
+from arf_hdl.gateware.parts.pipeline import Pipeline
+from arf_hdl.geometry import index_bits
 
 
 class CycleCounters(StatefulBlock):

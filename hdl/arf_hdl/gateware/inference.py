@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from amaranth import Cat, Module, Mux, Value
 from amaranth.lib.wiring import In, Out
 
-from ..geometry import Geometry, index_bits
-from ..timing import READ_LATENCY
-from .layouts import Layouts
-from .parts.block import Block
-from .parts.logic import elements, pack, replace, select
-from .parts.memory import Rows
-from .parts.pipeline import Pipeline
+from arf_hdl.gateware.layouts import Layouts
+from arf_hdl.gateware.parts.block import Block
+from arf_hdl.gateware.parts.logic import elements, pack, replace, select
+from arf_hdl.gateware.parts.memory import Rows
+from arf_hdl.gateware.parts.pipeline import Pipeline
+from arf_hdl.geometry import Geometry, index_bits
+from arf_hdl.timing import READ_LATENCY
 
 
 def _compared_bits(g: Geometry, features: Sequence[int]) -> dict[bool, int]:

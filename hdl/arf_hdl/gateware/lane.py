@@ -4,20 +4,20 @@ from amaranth import Module, Mux, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from ..constants import FULL_VOTE
-from ..timing import Timing
-from .adwin import Adwin
-from .agreement import Agreement
-from .inference import InferenceEngine
-from .layouts import ASSESSED, Layouts
-from .leaf_update import LeafUpdate
-from .management import ForestManagement
-from .parts.block import Block, StatefulBlock
-from .parts.logic import either, elements, pack, vector
-from .parts.pipeline import Pipeline
-from .parts.queue import queue, quiet_for
-from .row_port import RowPort
-from .training import TrainingEngine
+from arf_hdl.constants import FULL_VOTE
+from arf_hdl.gateware.adwin import Adwin
+from arf_hdl.gateware.agreement import Agreement
+from arf_hdl.gateware.inference import InferenceEngine
+from arf_hdl.gateware.layouts import ASSESSED, Layouts
+from arf_hdl.gateware.leaf_update import LeafUpdate
+from arf_hdl.gateware.management import ForestManagement
+from arf_hdl.gateware.parts.block import Block, StatefulBlock
+from arf_hdl.gateware.parts.logic import either, elements, pack, vector
+from arf_hdl.gateware.parts.pipeline import Pipeline
+from arf_hdl.gateware.parts.queue import queue, quiet_for
+from arf_hdl.gateware.row_port import RowPort
+from arf_hdl.gateware.training import TrainingEngine
+from arf_hdl.timing import Timing
 
 # From the inference engine until a visit has done all that it will, and the sample's last one has too.
 _RETIRED = max(Adwin.LATENCY, TrainingEngine.LATENCY) + 1

@@ -6,15 +6,15 @@ from amaranth import Cat, signed
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from .. import constants as c
-from ..banks import Banks
-from ..counters import Activity
-from ..geometry import Geometry, index_bits
-from ..spec import Spec
-from ..state_layout import WORD_BITS
-from ..timing import Timing
-from ..wire import Widths, Wire
-from .parts.logic import select, times, vector
+from arf_hdl import constants as c
+from arf_hdl.banks import Banks
+from arf_hdl.counters import Activity
+from arf_hdl.gateware.parts.logic import select, times, vector
+from arf_hdl.geometry import Geometry, index_bits
+from arf_hdl.spec import Spec
+from arf_hdl.state_layout import WORD_BITS
+from arf_hdl.timing import Timing
+from arf_hdl.wire import Widths, Wire
 
 # The stage after the inference engine in which a leaf's errors are known. The training engine and ADWIN
 # start beside the leaf update, and time their reads to meet it there.

@@ -4,12 +4,12 @@ from amaranth import Module, Mux, Signal, Value
 from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
-from ..geometry import index_bits
-from ..timing import Timing
-from .layouts import Layouts
-from .parts.block import Block, StatefulBlock
-from .parts.logic import pack, select, words_of
-from .parts.pipeline import Pipeline
+from arf_hdl.gateware.layouts import Layouts
+from arf_hdl.gateware.parts.block import Block, StatefulBlock
+from arf_hdl.gateware.parts.logic import pack, select, words_of
+from arf_hdl.gateware.parts.pipeline import Pipeline
+from arf_hdl.geometry import index_bits
+from arf_hdl.timing import Timing
 
 _BUS = 2  # the stage of `row_access`
 

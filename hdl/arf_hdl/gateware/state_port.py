@@ -4,14 +4,14 @@ from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from .broadcast import Broadcast
-from .lane import Lane
-from .layouts import Layouts
-from .parts.block import Block
-from .parts.logic import pack, select
-from .parts.pipeline import Pipeline
-from .parts.queue import outstanding, queue, quiet_for
-from .row_port import RowPort
+from arf_hdl.gateware.broadcast import Broadcast
+from arf_hdl.gateware.lane import Lane
+from arf_hdl.gateware.layouts import Layouts
+from arf_hdl.gateware.parts.block import Block
+from arf_hdl.gateware.parts.logic import pack, select
+from arf_hdl.gateware.parts.pipeline import Pipeline
+from arf_hdl.gateware.parts.queue import outstanding, queue, quiet_for
+from arf_hdl.gateware.row_port import RowPort
 
 _CHECKING = 3  # clocks from a request to its access
 _HELD_STEPS = 3  # of a compact core's request: to gather the row, to make it an op, and for that op

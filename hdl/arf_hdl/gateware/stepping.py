@@ -3,7 +3,7 @@
 from amaranth import ClockDomain, ClockSignal, Module, Signal, Value
 from amaranth.lib import stream
 
-from .parts.pipeline import SETTLING
+from arf_hdl.gateware.parts.pipeline import SETTLING
 
 
 class Stepping:

@@ -6,13 +6,13 @@ from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from ..geometry import index_bits
-from .layouts import Layouts, struct
-from .parts.block import Block
-from .parts.logic import add_elements, elements, pack
-from .parts.memory import ram
-from .parts.pipeline import Pipeline
-from .parts.queue import outstanding, queue
+from arf_hdl.gateware.layouts import Layouts, struct
+from arf_hdl.gateware.parts.block import Block
+from arf_hdl.gateware.parts.logic import add_elements, elements, pack
+from arf_hdl.gateware.parts.memory import ram
+from arf_hdl.gateware.parts.pipeline import Pipeline
+from arf_hdl.gateware.parts.queue import outstanding, queue
+from arf_hdl.geometry import index_bits
 
 RESULT_QUEUE = 16
 

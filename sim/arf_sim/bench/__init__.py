@@ -1,5 +1,5 @@
 """cocotb on the generated Verilog, against the golden model."""
 
-from .launch import Report, simulate
+from arf_sim.bench.launch import Report, simulate
 
 __all__ = ["Report", "simulate"]

@@ -10,9 +10,8 @@ import numpy as np
 
 from arf_hdl.samples import Samples
 from arf_hdl.spec import Spec
-
-from ..cocotb_runner import run_bench
-from ..memory import simulated_key, simulated_verilog
+from arf_sim.cocotb_runner import run_bench
+from arf_sim.memory import simulated_key, simulated_verilog
 
 FOLDER_VARIABLE = "ARF_BENCH_FOLDER"
 SPEC_FILE, SAMPLES_FILE, REPORT_FILE = "forest.toml", "samples.npz", "report.json"

@@ -11,9 +11,8 @@ import numpy as np
 
 from arf_hdl.samples import Samples
 from arf_hdl.spec import Spec
-
-from .launch import FOLDER_VARIABLE, REPORT_FILE, SAMPLES_FILE, SPEC_FILE, Report
-from .scoreboard import MismatchError, Scoreboard
+from arf_sim.bench.launch import FOLDER_VARIABLE, REPORT_FILE, SAMPLES_FILE, SPEC_FILE, Report
+from arf_sim.bench.scoreboard import MismatchError, Scoreboard
 
 
 @cocotb.test()

@@ -12,9 +12,8 @@ from arf_hdl.gateware.layouts import Layouts
 from arf_hdl.samples import Samples
 from arf_hdl.spec import Spec
 from arf_hdl.wire import Beats, beat_bytes
-
-from ..model import Model
-from .streams import Channel
+from arf_sim.bench.streams import Channel
+from arf_sim.model import Model
 
 _PACKET = 7  # samples from one tlast to the next
 

@@ -4,7 +4,7 @@
 of its name.
 """
 
-from .model import Model
-from .state import Event
+from arf_sim.model.model import Model
+from arf_sim.model.state import Event
 
 __all__ = ["Event", "Model"]

@@ -2,10 +2,9 @@
 
 from arf_hdl import constants as c
 from arf_hdl.constants import Action
-
-from .compiled import compiled
-from .logarithm import leading_one, log2
-from .state import Array, Record, Settings, State
+from arf_sim.model.compiled import compiled
+from arf_sim.model.logarithm import leading_one, log2
+from arf_sim.model.state import Array, Record, Settings, State
 
 
 @compiled

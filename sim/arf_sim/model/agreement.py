@@ -1,10 +1,9 @@
 """Agreement: the counts from which a tree's recent Cohen's kappa follows."""
 
 from arf_hdl.constants import AGREEMENT_BITS, AGREEMENT_STEP, BLOCK
-
-from .compiled import compiled
-from .leaf_update import answers_last_label
-from .state import Settings, State
+from arf_sim.model.compiled import compiled
+from arf_sim.model.leaf_update import answers_last_label
+from arf_sim.model.state import Settings, State
 
 
 @compiled

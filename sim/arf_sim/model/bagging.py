@@ -3,9 +3,8 @@
 import numpy as np
 
 from arf_hdl.constants import DRAW_STRIDE, LFSR_POLYNOMIAL, POISSON_BITS, THIRD_SIDE_KEY
-
-from .compiled import compiled
-from .state import Array, Settings, State
+from arf_sim.model.compiled import compiled
+from arf_sim.model.state import Array, Settings, State
 
 
 def _step_32_times(word: int) -> int:

@@ -2,9 +2,8 @@
 
 from arf_hdl.constants import CLOCK_BITS, MAX_MAJORITY
 from arf_hdl.samples import Mode
-
-from .compiled import compiled, entry_point
-from .state import Array, Record, Settings, State
+from arf_sim.model.compiled import compiled, entry_point
+from arf_sim.model.state import Array, Record, Settings, State
 
 NOT_LEARNT = -1
 _LEARN = int(Mode.LEARN)

@@ -1,16 +1,15 @@
 """What each member of the forest does with a sample."""
 
 from arf_hdl.samples import Mode
-
-from .adwin import watch
-from .agreement import count_agreement
-from .broadcast import NOT_LEARNT
-from .compiled import entry_point
-from .inference import find_leaf
-from .leaf_update import update_leaf, vote
-from .management import background_side, candidate_side, land_decisions
-from .state import Array, Settings, State
-from .training import train
+from arf_sim.model.adwin import watch
+from arf_sim.model.agreement import count_agreement
+from arf_sim.model.broadcast import NOT_LEARNT
+from arf_sim.model.compiled import entry_point
+from arf_sim.model.inference import find_leaf
+from arf_sim.model.leaf_update import update_leaf, vote
+from arf_sim.model.management import background_side, candidate_side, land_decisions
+from arf_sim.model.state import Array, Settings, State
+from arf_sim.model.training import train
 
 _RECENCY = int(Mode.RECENCY)
 

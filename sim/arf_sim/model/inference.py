@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .compiled import compiled
-from .state import Array, Settings, State
+from arf_sim.model.compiled import compiled
+from arf_sim.model.state import Array, Settings, State
 
 
 @compiled

@@ -9,10 +9,9 @@ from arf_hdl.constants import (
     SLOWEST_RATE,
     VOTE_WEIGHTS,
 )
-
-from .compiled import compiled
-from .logarithm import leading_one
-from .state import Array, Settings, State
+from arf_sim.model.compiled import compiled
+from arf_sim.model.logarithm import leading_one
+from arf_sim.model.state import Array, Settings, State
 
 
 @compiled

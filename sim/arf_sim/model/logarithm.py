@@ -3,8 +3,7 @@
 from numba.cpython.unsafe.numbers import leading_zeros
 
 from arf_hdl.constants import LOG_BITS, LOG_FRACTIONS
-
-from .compiled import compiled
+from arf_sim.model.compiled import compiled
 
 
 @compiled

@@ -1,11 +1,10 @@
 """Forest management: the only writer of the trees. Decisions land here `delay` samples after they arise."""
 
 from arf_hdl.constants import BLOCK, CERTAIN, CHILD_SEEN, VERDICT_STEP, Action
-
-from .agreement import forget_agreement
-from .compiled import compiled
-from .state import Event, Record, Settings, State
-from .training import member_of, release_slot
+from arf_sim.model.agreement import forget_agreement
+from arf_sim.model.compiled import compiled
+from arf_sim.model.state import Event, Record, Settings, State
+from arf_sim.model.training import member_of, release_slot
 
 
 @compiled

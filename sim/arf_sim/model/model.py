@@ -11,10 +11,9 @@ from arf_hdl.geometry import Geometry
 from arf_hdl.samples import Results, Samples
 from arf_hdl.spec import Spec
 from arf_hdl.state_layout import Fields, RowNumbers, StateLayout
-
-from .broadcast import broadcast
-from .forest import process
-from .state import Array, Event, copy_state, fresh_state, load_image, settings, to_image, views
+from arf_sim.model.broadcast import broadcast
+from arf_sim.model.forest import process
+from arf_sim.model.state import Array, Event, copy_state, fresh_state, load_image, settings, to_image, views
 
 _BLOCK_ROWS = 4096  # every member reads a block while it is in the cache
 _VISITS_A_THREAD = 50_000  # fewer do not pay for starting one

@@ -4,9 +4,8 @@
 """
 
 from arf_hdl.constants import BOUND_SHIFT, N_LOG_N
-
-from .compiled import compiled
-from .state import Array, Settings
+from arf_sim.model.compiled import compiled
+from arf_sim.model.state import Array, Settings
 
 
 @compiled

@@ -1,13 +1,12 @@
 """The training engine: which leaves gather statistics, and when they are tried for a split."""
 
 from arf_hdl import constants as c
-
-from .bagging import draw_features, next_word, poisson_weight
-from .broadcast import count_lead
-from .compiled import compiled
-from .inference import passes
-from .split_engine import choose_test, majority_labels
-from .state import Array, Event, Record, Settings, State
+from arf_sim.model.bagging import draw_features, next_word, poisson_weight
+from arf_sim.model.broadcast import count_lead
+from arf_sim.model.compiled import compiled
+from arf_sim.model.inference import passes
+from arf_sim.model.split_engine import choose_test, majority_labels
+from arf_sim.model.state import Array, Event, Record, Settings, State
 
 Place = tuple[int, int, int]  # a leaf's number, level and index
 

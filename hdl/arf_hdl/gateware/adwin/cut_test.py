@@ -3,12 +3,12 @@
 from amaranth import Module
 from amaranth.lib.wiring import In, Out
 
-from ... import constants as c
-from ..layouts import Layouts
-from ..parts.block import Block
-from ..parts.logic import select
-from ..parts.pipeline import Pipeline
-from .logarithm import LOG_LATENCY, define_log2, leading_one, shared_log2
+from arf_hdl import constants as c
+from arf_hdl.gateware.adwin.logarithm import LOG_LATENCY, define_log2, leading_one, shared_log2
+from arf_hdl.gateware.layouts import Layouts
+from arf_hdl.gateware.parts.block import Block
+from arf_hdl.gateware.parts.logic import select
+from arf_hdl.gateware.parts.pipeline import Pipeline
 
 
 class CutTest(Block):

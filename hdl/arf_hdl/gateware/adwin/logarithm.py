@@ -2,11 +2,11 @@
 
 from amaranth import Cat, Const, Module, Mux, Value
 
-from ...constants import LOG_BITS, LOG_FRACTIONS
-from ...geometry import index_bits
-from ..parts.logic import lowest_set, select
-from ..parts.pipeline import Pipeline
-from ..parts.sharing import Shared
+from arf_hdl.constants import LOG_BITS, LOG_FRACTIONS
+from arf_hdl.gateware.parts.logic import lowest_set, select
+from arf_hdl.gateware.parts.pipeline import Pipeline
+from arf_hdl.gateware.parts.sharing import Shared
+from arf_hdl.geometry import index_bits
 
 LOG_LATENCY = 3
 _COARSE_STEP = 3  # a register follows the shifts by 8 and more

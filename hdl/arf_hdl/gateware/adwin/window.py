@@ -4,13 +4,13 @@ from amaranth import Module, Mux, Signal
 from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
-from ... import constants as c
-from ...timing import READ_LATENCY
-from ..layouts import ASSESSED, Layouts
-from ..parts.block import StatefulBlock
-from ..parts.logic import elements, pack, replace, select, times
-from ..parts.pipeline import Pipeline
-from ..parts.storage import Table
+from arf_hdl import constants as c
+from arf_hdl.gateware.layouts import ASSESSED, Layouts
+from arf_hdl.gateware.parts.block import StatefulBlock
+from arf_hdl.gateware.parts.logic import elements, pack, replace, select, times
+from arf_hdl.gateware.parts.pipeline import Pipeline
+from arf_hdl.gateware.parts.storage import Table
+from arf_hdl.timing import READ_LATENCY
 
 
 class Window(StatefulBlock):

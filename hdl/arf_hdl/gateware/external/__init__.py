@@ -1,5 +1,5 @@
 """The leaves' counters in external memory: one store, which all lanes share."""
 
-from .store import ExternalStore
+from arf_hdl.gateware.external.store import ExternalStore
 
 __all__ = ["ExternalStore"]

@@ -4,15 +4,15 @@ from amaranth import Cat, Const, Module, Mux, ResetSignal, Signal, Value
 from amaranth.lib import data, stream
 from amaranth.lib.wiring import In, Out
 
-from ...banks import BEAT_BITS, BEAT_BYTES, PAGE_BYTES, WINDOW
-from ...geometry import index_bits
-from ..axi4 import full_width_bursts
-from ..layouts import Layouts, struct
-from ..parts.block import Block
-from ..parts.logic import select
-from ..parts.pipeline import Pipeline
-from ..parts.queue import queue
-from .interface import BANK
+from arf_hdl.banks import BEAT_BITS, BEAT_BYTES, PAGE_BYTES, WINDOW
+from arf_hdl.gateware.axi4 import full_width_bursts
+from arf_hdl.gateware.external.interface import BANK
+from arf_hdl.gateware.layouts import Layouts, struct
+from arf_hdl.gateware.parts.block import Block
+from arf_hdl.gateware.parts.logic import select
+from arf_hdl.gateware.parts.pipeline import Pipeline
+from arf_hdl.gateware.parts.queue import queue
+from arf_hdl.geometry import index_bits
 
 
 def place_of(address: Value, banks: int) -> tuple[Value, Value]:

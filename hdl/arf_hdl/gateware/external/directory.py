@@ -3,13 +3,13 @@
 from amaranth import Module, Mux, Signal
 from amaranth.lib.wiring import In, Out
 
-from ...banks import WINDOW
-from ...timing import READ_LATENCY
-from ..layouts import Layouts, struct
-from ..parts.block import Block
-from ..parts.logic import pack
-from ..parts.memory import Rows
-from ..parts.pipeline import Pipeline
+from arf_hdl.banks import WINDOW
+from arf_hdl.gateware.layouts import Layouts, struct
+from arf_hdl.gateware.parts.block import Block
+from arf_hdl.gateware.parts.logic import pack
+from arf_hdl.gateware.parts.memory import Rows
+from arf_hdl.gateware.parts.pipeline import Pipeline
+from arf_hdl.timing import READ_LATENCY
 
 ENTRY = struct(written=1, turn=range(WINDOW))
 SOURCE = struct(memory=1, recent=1, turn=range(WINDOW))

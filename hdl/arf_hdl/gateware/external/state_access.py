@@ -4,13 +4,13 @@ from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import data, stream
 from amaranth.lib.wiring import In, Out
 
-from ...state_layout import WORD_BITS
-from ..layouts import Layouts, struct
-from ..parts.block import Block
-from ..parts.logic import pack, select, words_of
-from ..parts.pipeline import Pipeline
-from ..parts.queue import outstanding, queue
-from ..state_port import StatePort
+from arf_hdl.gateware.layouts import Layouts, struct
+from arf_hdl.gateware.parts.block import Block
+from arf_hdl.gateware.parts.logic import pack, select, words_of
+from arf_hdl.gateware.parts.pipeline import Pipeline
+from arf_hdl.gateware.parts.queue import outstanding, queue
+from arf_hdl.gateware.state_port import StatePort
+from arf_hdl.state_layout import WORD_BITS
 
 
 def request_layout(layouts: Layouts) -> data.Layout:

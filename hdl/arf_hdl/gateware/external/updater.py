@@ -4,18 +4,18 @@ from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from ...banks import WINDOW
-from ...geometry import index_bits
-from ...timing import READ_LATENCY
-from ..layouts import Layouts, struct
-from ..parts.block import Block
-from ..parts.logic import add_elements, elements, pack, select
-from ..parts.memory import Rows
-from ..parts.pipeline import Pipeline
-from ..parts.queue import outstanding, queue
-from .bank import Bank, place_of
-from .directory import SOURCE, Directory
-from .interface import banks_signature, each_bank
+from arf_hdl.banks import WINDOW
+from arf_hdl.gateware.external.bank import Bank, place_of
+from arf_hdl.gateware.external.directory import SOURCE, Directory
+from arf_hdl.gateware.external.interface import banks_signature, each_bank
+from arf_hdl.gateware.layouts import Layouts, struct
+from arf_hdl.gateware.parts.block import Block
+from arf_hdl.gateware.parts.logic import add_elements, elements, pack, select
+from arf_hdl.gateware.parts.memory import Rows
+from arf_hdl.gateware.parts.pipeline import Pipeline
+from arf_hdl.gateware.parts.queue import outstanding, queue
+from arf_hdl.geometry import index_bits
+from arf_hdl.timing import READ_LATENCY
 
 
 def pending_layout(layouts: Layouts) -> data.Layout:

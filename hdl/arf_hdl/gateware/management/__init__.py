@@ -1,5 +1,5 @@
 """Forest management: the head of a lane's pipeline, and the only writer of its trees."""
 
-from .arbiter import ForestManagement
+from arf_hdl.gateware.management.arbiter import ForestManagement
 
 __all__ = ["ForestManagement"]

@@ -3,10 +3,10 @@
 from amaranth import Cat, Module, Signal
 from amaranth.lib.wiring import In, Out
 
-from ..layouts import Layouts
-from ..parts.block import Block
-from ..parts.pipeline import Pipeline
-from ..parts.queue import outstanding
+from arf_hdl.gateware.layouts import Layouts
+from arf_hdl.gateware.parts.block import Block
+from arf_hdl.gateware.parts.pipeline import Pipeline
+from arf_hdl.gateware.parts.queue import outstanding
 
 
 class Frontier(Block):

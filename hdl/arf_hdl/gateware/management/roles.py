@@ -3,7 +3,7 @@
 from amaranth import Cat, Mux, Value
 from amaranth.lib import data
 
-from ..parts.logic import select
+from arf_hdl.gateware.parts.logic import select
 
 
 def following(roles: data.View, candidate: Value | int = 0) -> Value:

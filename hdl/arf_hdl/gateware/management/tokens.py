@@ -3,10 +3,10 @@
 from amaranth import Cat, Mux, Value
 from amaranth.lib import data
 
-from ...constants import Action
-from ..layouts import Layouts
-from ..parts.logic import pack, replace
-from .roles import side_of
+from arf_hdl.constants import Action
+from arf_hdl.gateware.layouts import Layouts
+from arf_hdl.gateware.management.roles import side_of
+from arf_hdl.gateware.parts.logic import pack, replace
 
 
 def parent_token(layouts: Layouts, tree: Value, split: data.View) -> data.View:

@@ -6,10 +6,10 @@ from amaranth import Module, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ...timing import READ_LATENCY
-from ..layouts import Layouts
-from .logic import either
-from .pipeline import Pipeline
+from arf_hdl.gateware.layouts import Layouts
+from arf_hdl.gateware.parts.logic import either
+from arf_hdl.gateware.parts.pipeline import Pipeline
+from arf_hdl.timing import READ_LATENCY
 
 Child = TypeVar("Child")
 

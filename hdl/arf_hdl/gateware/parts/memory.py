@@ -7,9 +7,9 @@ from amaranth.lib import data, wiring
 from amaranth.lib.memory import Memory, ReadPort, WritePort
 from amaranth.lib.wiring import In, Out
 
-from ...geometry import index_bits
-from .logic import either
-from .pipeline import SETTLING, Pipeline
+from arf_hdl.gateware.parts.logic import either
+from arf_hdl.gateware.parts.pipeline import SETTLING, Pipeline
+from arf_hdl.geometry import index_bits
 
 _COLUMN = 16  # bits of the smallest block RAMs
 _WORTH_A_BLOCK = 28  # bits

@@ -6,7 +6,7 @@ from typing import Any
 from amaranth import Module, Mux, Signal, Value
 from amaranth.hdl import ShapeCastable
 
-from .logic import either, pairwise, select
+from arf_hdl.gateware.parts.logic import either, pairwise, select
 
 SETTLING = "settling"  # in a compact core, the domain that runs on between steps
 

@@ -3,8 +3,8 @@
 from amaranth import Cat, Module, Signal, Value
 from amaranth.lib import data, stream
 
-from ...geometry import index_bits
-from .memory import ram
+from arf_hdl.gateware.parts.memory import ram
+from arf_hdl.geometry import index_bits
 
 
 def queue(

@@ -5,8 +5,8 @@ from typing import Any
 
 from amaranth import Elaboratable, Module, Signal, Value
 
-from .logic import select
-from .pipeline import SETTLING
+from arf_hdl.gateware.parts.logic import select
+from arf_hdl.gateware.parts.pipeline import SETTLING
 
 
 class Shared(Elaboratable):

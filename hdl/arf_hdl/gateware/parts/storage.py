@@ -6,13 +6,13 @@ from amaranth import Const, Module, Mux, Signal, Value
 from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
-from ...geometry import index_bits
-from ...timing import PLAIN_REVISIT, READ_LATENCY
-from ..layouts import Layouts
-from .block import StatefulBlock
-from .logic import select, times
-from .memory import Rows
-from .pipeline import Pipeline
+from arf_hdl.gateware.layouts import Layouts
+from arf_hdl.gateware.parts.block import StatefulBlock
+from arf_hdl.gateware.parts.logic import select, times
+from arf_hdl.gateware.parts.memory import Rows
+from arf_hdl.gateware.parts.pipeline import Pipeline
+from arf_hdl.geometry import index_bits
+from arf_hdl.timing import PLAIN_REVISIT, READ_LATENCY
 
 
 class _Region(StatefulBlock):

@@ -4,15 +4,15 @@ from amaranth import Cat, Module, Signal
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from ...geometry import index_bits
-from ..layouts import Layouts
-from ..parts.block import Block
-from ..parts.logic import elements, pack, select
-from ..parts.pipeline import Pipeline
-from ..parts.queue import queue
-from .fetch import Fetch
-from .fetch_ahead import FetchAhead
-from .selection import Selection
+from arf_hdl.gateware.layouts import Layouts
+from arf_hdl.gateware.parts.block import Block
+from arf_hdl.gateware.parts.logic import elements, pack, select
+from arf_hdl.gateware.parts.pipeline import Pipeline
+from arf_hdl.gateware.parts.queue import queue
+from arf_hdl.gateware.split_engine.fetch import Fetch
+from arf_hdl.gateware.split_engine.fetch_ahead import FetchAhead
+from arf_hdl.gateware.split_engine.selection import Selection
+from arf_hdl.geometry import index_bits
 
 
 class SplitEngine(Block):

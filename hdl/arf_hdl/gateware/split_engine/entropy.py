@@ -6,13 +6,13 @@ from typing import Any
 from amaranth import Module, Mux, Signal, Value
 from amaranth.lib.wiring import In, Out
 
-from ...constants import N_LOG_N
-from ..layouts import Layouts, struct
-from ..parts.block import Block
-from ..parts.logic import pack, replace
-from ..parts.memory import rom
-from ..parts.pipeline import SETTLING, Pipeline
-from ..parts.sharing import Shared
+from arf_hdl.constants import N_LOG_N
+from arf_hdl.gateware.layouts import Layouts, struct
+from arf_hdl.gateware.parts.block import Block
+from arf_hdl.gateware.parts.logic import pack, replace
+from arf_hdl.gateware.parts.memory import rom
+from arf_hdl.gateware.parts.pipeline import SETTLING, Pipeline
+from arf_hdl.gateware.parts.sharing import Shared
 
 ENTROPY_LATENCY = 5
 

@@ -4,12 +4,12 @@ from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, stream
 from amaranth.lib.wiring import In, Out
 
-from ...timing import READ_LATENCY
-from ..layouts import Layouts
-from ..parts.block import Block
-from ..parts.logic import elements, lowest_set, replace, select, vector
-from ..parts.pipeline import Pipeline
-from ..parts.queue import quiet_for
+from arf_hdl.gateware.layouts import Layouts
+from arf_hdl.gateware.parts.block import Block
+from arf_hdl.gateware.parts.logic import elements, lowest_set, replace, select, vector
+from arf_hdl.gateware.parts.pipeline import Pipeline
+from arf_hdl.gateware.parts.queue import quiet_for
+from arf_hdl.timing import READ_LATENCY
 
 
 class Fetch(Block):

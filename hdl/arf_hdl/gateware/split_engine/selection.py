@@ -4,13 +4,13 @@ from amaranth import Cat, Const, Module, Mux, Signal
 from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
-from ...constants import BOUND_SHIFT, N_LOG_N
-from ...geometry import index_bits
-from ..layouts import Layouts, struct
-from ..parts.block import Block
-from ..parts.logic import elements, pack, pairwise, replace, select, vector
-from ..parts.pipeline import Pipeline
-from .entropy import ENTROPY_LATENCY, Entropy, UnsplitEntropy, shared_table
+from arf_hdl.constants import BOUND_SHIFT, N_LOG_N
+from arf_hdl.gateware.layouts import Layouts, struct
+from arf_hdl.gateware.parts.block import Block
+from arf_hdl.gateware.parts.logic import elements, pack, pairwise, replace, select, vector
+from arf_hdl.gateware.parts.pipeline import Pipeline
+from arf_hdl.gateware.split_engine.entropy import ENTROPY_LATENCY, Entropy, UnsplitEntropy, shared_table
+from arf_hdl.geometry import index_bits
 
 _WORST = 2 ** int(N_LOG_N[-1]).bit_length() - 1
 

@@ -1,5 +1,5 @@
 """The training engine: bagging, room to grow, slots and their statistics."""
 
-from .engine import TrainingEngine
+from arf_hdl.gateware.training.engine import TrainingEngine
 
 __all__ = ["TrainingEngine"]

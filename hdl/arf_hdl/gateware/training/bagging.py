@@ -3,14 +3,14 @@
 from amaranth import Cat, Const, Module, Mux, Value
 from amaranth.lib.wiring import In, Out
 
-from ... import constants as c
-from ...timing import READ_LATENCY
-from ..layouts import ASSESSED, Layouts
-from ..parts.block import StatefulBlock
-from ..parts.logic import elements, pack, select, staircase, times
-from ..parts.memory import rom
-from ..parts.pipeline import Pipeline
-from ..parts.storage import Table
+from arf_hdl import constants as c
+from arf_hdl.gateware.layouts import ASSESSED, Layouts
+from arf_hdl.gateware.parts.block import StatefulBlock
+from arf_hdl.gateware.parts.logic import elements, pack, select, staircase, times
+from arf_hdl.gateware.parts.memory import rom
+from arf_hdl.gateware.parts.pipeline import Pipeline
+from arf_hdl.gateware.parts.storage import Table
+from arf_hdl.timing import READ_LATENCY
 
 
 def step_word(word: Value) -> Value:

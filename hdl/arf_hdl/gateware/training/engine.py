@@ -4,15 +4,15 @@ from amaranth import Module
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ..layouts import ASSESSED, Layouts
-from ..parts.block import StatefulBlock
-from ..parts.pipeline import Pipeline
-from ..split_engine import SplitEngine
-from .bagging import Bagging
-from .growth import Growth
-from .outbox import ExternalStatistics, outbox_ports
-from .slots import Slots
-from .statistics import Statistics
+from arf_hdl.gateware.layouts import ASSESSED, Layouts
+from arf_hdl.gateware.parts.block import StatefulBlock
+from arf_hdl.gateware.parts.pipeline import Pipeline
+from arf_hdl.gateware.split_engine import SplitEngine
+from arf_hdl.gateware.training.bagging import Bagging
+from arf_hdl.gateware.training.growth import Growth
+from arf_hdl.gateware.training.outbox import ExternalStatistics, outbox_ports
+from arf_hdl.gateware.training.slots import Slots
+from arf_hdl.gateware.training.statistics import Statistics
 
 
 class TrainingEngine(StatefulBlock):

@@ -4,15 +4,15 @@ from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
-from ... import constants as c
-from ...geometry import index_bits
-from ...timing import READ_LATENCY
-from ..broadcast import count_lead
-from ..layouts import ASSESSED, Layouts
-from ..parts.block import StatefulBlock
-from ..parts.logic import one_hot, pack, times
-from ..parts.pipeline import Pipeline
-from ..parts.storage import Table
+from arf_hdl import constants as c
+from arf_hdl.gateware.broadcast import count_lead
+from arf_hdl.gateware.layouts import ASSESSED, Layouts
+from arf_hdl.gateware.parts.block import StatefulBlock
+from arf_hdl.gateware.parts.logic import one_hot, pack, times
+from arf_hdl.gateware.parts.pipeline import Pipeline
+from arf_hdl.gateware.parts.storage import Table
+from arf_hdl.geometry import index_bits
+from arf_hdl.timing import READ_LATENCY
 
 
 class Slots(StatefulBlock):
