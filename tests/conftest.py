@@ -4,7 +4,7 @@ import pytest
 @pytest.fixture
 def board():
     """A virtual board, just powered up, with the forest `link.tiny.SPEC`."""
-    from link.tiny import tiny_board
+    from boards.link.tiny import tiny_board
 
     with tiny_board() as board:
         yield board

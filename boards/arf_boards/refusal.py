@@ -7,9 +7,9 @@ from typing import Any
 from arf_boards.boards import Board
 from arf_boards.estimate import estimate
 from arf_boards.resources import TITLES, Resources, excess
-from arf_hdl.banks import MOST_BANKS, require_statistics_on_chip
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import Spec, configure
+from arf_hdl.state.banks import MOST_BANKS, require_statistics_on_chip
 
 logger = logging.getLogger(__name__)
 

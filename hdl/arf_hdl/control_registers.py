@@ -2,9 +2,9 @@
 
 from enum import IntEnum, IntFlag
 
-from arf_hdl.counters import Activity
 from arf_hdl.identity import specification_hash
 from arf_hdl.spec import Spec
+from arf_hdl.state.counters import Activity
 
 ADDRESS_BITS = 8
 MAGIC = int.from_bytes(b"ARF1")  # the digit is the version of this map

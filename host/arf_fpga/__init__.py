@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from arf_fpga.forest import Forest
-    from arf_fpga.inference import infer_spec
+    from arf_fpga.forest.forest import Forest
+    from arf_fpga.specifying.infer import infer_spec
     from arf_hdl.errors import ArfError, BoardReset
     from arf_hdl.spec import Spec
 
@@ -14,9 +14,9 @@ __all__ = ["ArfError", "BoardReset", "Forest", "Spec", "infer_spec"]
 _HOMES = {
     "ArfError": "arf_hdl.errors",
     "BoardReset": "arf_hdl.errors",
-    "Forest": "arf_fpga.forest",
+    "Forest": "arf_fpga.forest.forest",
     "Spec": "arf_hdl.spec",
-    "infer_spec": "arf_fpga.inference",
+    "infer_spec": "arf_fpga.specifying.infer",
 }
 
 

@@ -7,9 +7,9 @@ from arf_boards.link import DEFAULT_BAUD, DEFAULT_BUFFER_BYTES, SERIAL_TOP, STAT
 from arf_boards.link.protocol import Items
 from arf_boards.link.uart import BitRate
 from arf_hdl.errors import ArfError
+from arf_hdl.export.verilog import lane_module
 from arf_hdl.geometry import Geometry
 from arf_hdl.spec import Spec
-from arf_hdl.verilog import lane_module
 from arf_sim.verilated.library import MANY_INSTANCES
 from arf_sim.verilated.uart import UartDesign
 

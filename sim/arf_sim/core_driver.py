@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from arf_hdl.counters import COUNTER_BITS, Activity
-from arf_hdl.state_layout import Fields, RowNumbers, StateLayout
+from arf_hdl.state.counters import COUNTER_BITS, Activity
+from arf_hdl.state.layout import Fields, RowNumbers, StateLayout
 from arf_hdl.wire import Access
 
 

@@ -8,17 +8,17 @@ from amaranth.lib import data, stream, wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In
 
-from arf_hdl.banks import BEAT_BITS, BEAT_BYTES, WINDOW, Banks
+from arf_hdl.export.verilog import design_key, wrapped_verilog
 from arf_hdl.gateware import ForestCore
-from arf_hdl.gateware.axi4 import joined_pins, pin_ports
-from arf_hdl.gateware.axis import AxisCore
+from arf_hdl.gateware.axi.axi4 import joined_pins, pin_ports
+from arf_hdl.gateware.axi.stream_core import AxisCore
 from arf_hdl.gateware.external.interface import BANK, each_bank, memory_pins, memory_signature
 from arf_hdl.gateware.layouts import struct
 from arf_hdl.gateware.parts.logic import pack
 from arf_hdl.gateware.parts.queue import queue
 from arf_hdl.geometry import index_bits
 from arf_hdl.spec import Spec
-from arf_hdl.verilog import design_key, wrapped_verilog
+from arf_hdl.state.banks import BEAT_BITS, BEAT_BYTES, WINDOW, Banks
 
 LATENCY = 100  # clocks from a read's address to its first beat, and from a write's last beat to its response
 _DECERR = 0b11

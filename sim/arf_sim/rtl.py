@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from arf_hdl.export.verilog import lane_module
 from arf_hdl.gateware.core import reset_clocks
 from arf_hdl.gateware.layouts import Layouts
 from arf_hdl.samples import Results, Samples
 from arf_hdl.spec import Spec
-from arf_hdl.verilog import lane_module
 from arf_hdl.wire import Access, beat_bytes
 from arf_sim.core_driver import CoreDriver
 from arf_sim.memory import simulated_key, simulated_verilog

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from arf_boards.target import Target
+from arf_boards.shell.target import Target
 from arf_fpga.cli import main
 
 DATA = "x,flag,y\n" + "".join(f"{row * 37 % 100},{row % 2},{row * 37 % 100 > 40}\n" for row in range(200))

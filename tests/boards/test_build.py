@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from arf_fpga import Spec, infer_spec
+from checkout import DOCS
 
 BUILD = "build data.csv --board ulx3s-12f -o out"
 SMALLEST = "--trees 1 " + " ".join(
@@ -24,7 +25,7 @@ SMALLEST = "--trees 1 " + " ".join(
     )
 )
 ECP5_PREAMBLE, ICE40_PREAMBLE = bytes.fromhex("ffffbdb3"), bytes.fromhex("7eaa997e")
-GUIDE = (Path(__file__).parents[2] / "docs" / "boards.md").read_text()
+GUIDE = (DOCS / "boards.md").read_text()
 EXAMPLE = re.search(r"```python\n(.*?)```", GUIDE, re.DOTALL)[1]
 PLATFORM = f"""{EXAMPLE}
 class Mute(MyBoard):
@@ -80,7 +81,7 @@ def test_nextpnr_derives_the_same_clock_from_the_shell(arf, stand_in, board, pre
 
 def test_a_second_build_comes_from_the_cache(arf, stand_in, monkeypatch):
     first = built(arf, BUILD)
-    monkeypatch.setattr("arf_boards.bitstream.run_tool", None)
+    monkeypatch.setattr("arf_boards.bitstream.flow.run_tool", None)
     again = arf(BUILD.replace("out", "other"))
     assert "from the cache" in again.stderr and f"{first['fmax_mhz']:.2f} MHz" in again.stdout
     assert Path("other/arf.bit").read_bytes() == Path("out/arf.bit").read_bytes()
@@ -143,7 +144,7 @@ def test_a_killed_tool_is_named_and_its_work_is_not_cached(refused, stand_in, mo
             super().__init__(command, **options)
             os.kill(self.pid, number)
 
-    monkeypatch.setattr("arf_boards.yowasp.subprocess.Popen", Doomed)
+    monkeypatch.setattr("arf_boards.synthesis.yowasp.subprocess.Popen", Doomed)
     message = refused(f"{BUILD} --placement-seed 7")
     assert message.startswith("yosys was killed") and fate in message
     assert not (Path(message.split("See ")[1].strip()).parent / ".complete").exists()

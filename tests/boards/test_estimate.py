@@ -8,12 +8,12 @@ from arf_boards.estimate import estimate
 from arf_boards.estimate.memories import lane_memories, shared_memories
 from arf_boards.fitting import fit
 from arf_boards.refusal import require_room
-from arf_boards.synthesis import synthesize_core
+from arf_boards.synthesis.yosys import synthesize_core
 from arf_hdl.errors import ArfError
+from arf_hdl.export.verilog import core_verilog
 from arf_hdl.gateware.layouts import Layouts
 from arf_hdl.spec import IntegerFeature, Label, NumericFeature, Spec, configure
-from arf_hdl.verilog import core_verilog
-from core.scenario import small_spec
+from sim.core.scenario import small_spec
 
 SPEC = Spec(
     features=tuple(NumericFeature(name=f"x{n}") for n in range(8)), label=Label(name="y", classes=("a", "b"))

@@ -4,8 +4,8 @@ import pytest
 from amaranth import IOPort, Module, Signal
 from amaranth.lib import io
 
-from arf_boards.pll import Ecp5Pll, Ice40Pll, Series7Pll
-from arf_boards.yowasp import run_tool
+from arf_boards.shell.pll import Ecp5Pll, Ice40Pll, Series7Pll
+from arf_boards.synthesis.yowasp import run_tool
 from arf_hdl.errors import ArfError
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from arf_boards.synthesis import Placement, synthesize
+from arf_boards.synthesis.yosys import Placement, synthesize
 from arf_hdl.errors import ArfError
 
 DESIGN = """

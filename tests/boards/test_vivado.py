@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from arf_boards.yowasp import run_tool
+from arf_boards.synthesis.yowasp import run_tool
 
 BUILD = "build data.csv --board arty-a7-100 -o out"
 # Stands in for Vivado, so it shows only that the script is sound Tcl and does things in the right order.

@@ -7,7 +7,7 @@ from arf_hdl.gateware.layouts import Layouts
 from arf_hdl.gateware.vote_collection import VoteCollection
 from arf_hdl.geometry import Geometry
 from arf_hdl.spec import BinaryFeature, Label, Spec, configure
-from arf_hdl.state_layout import StateLayout
+from arf_hdl.state.layout import StateLayout
 
 MANY_CLASSES = Spec(
     features=(BinaryFeature(name="x"),), label=Label(name="y", classes=tuple(map(str, range(256))))

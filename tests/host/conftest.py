@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from arf_fpga import infer_spec
+from arf_fpga.coding.encoding import Encoder
 from arf_fpga.data.opening import open_source
-from arf_fpga.encoding import Encoder
-from arf_fpga.scheduling import join
+from arf_fpga.evaluation.scheduling import join
 from arf_hdl.spec import Reading
 
 

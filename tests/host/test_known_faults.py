@@ -1,7 +1,6 @@
 """Faults that users met in similar tools, where no other test shows them."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 from click.testing import CliRunner
@@ -9,6 +8,7 @@ from click.testing import CliRunner
 from arf_fpga import Forest, infer_spec
 from arf_fpga.cli import main
 from arf_hdl.constants import CLOCK_BITS
+from checkout import CHECKOUT
 
 
 def test_no_counter_wraps_into_a_wrong_prediction():
@@ -19,7 +19,7 @@ def test_no_counter_wraps_into_a_wrong_prediction():
 
 
 def test_the_readmes_forests_fit_the_first_board_that_it_names(write, tmp_path):
-    readme = (Path(__file__).parents[2] / "README.md").read_text(encoding="utf-8")
+    readme = (CHECKOUT / "README.md").read_text(encoding="utf-8")
     board = re.search(r"--board (\S+)", readme)[1]
     values = np.random.default_rng(0).random((200, 10))
     data = write("".join(",".join(map(str, [*row, n % 3])) + "\n" for n, row in enumerate(values)))

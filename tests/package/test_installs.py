@@ -4,13 +4,11 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-from checkpoints.stream import write_rows
-
-CHECKOUT = Path(__file__).parents[2]
+from checkout import CHECKOUT
+from host.checkpoint.stream import write_rows
 
 
 @pytest.fixture

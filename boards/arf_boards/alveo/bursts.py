@@ -7,7 +7,7 @@ from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from arf_boards.alveo.interface import BEAT_BITS, BEAT_BYTES, MEMORY_ADDRESS_BITS
-from arf_hdl.gateware.axi4 import ADDRESS_CHANNEL, full_width_bursts, read_channels, write_channels
+from arf_hdl.gateware.axi.axi4 import ADDRESS_CHANNEL, full_width_bursts, read_channels, write_channels
 from arf_hdl.gateware.parts.queue import outstanding, queue
 from arf_hdl.geometry import index_bits
 

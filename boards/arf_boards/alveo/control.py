@@ -18,7 +18,7 @@ from arf_boards.alveo.interface import (
     argument_layout,
     arguments,
 )
-from arf_hdl.gateware.axi_lite import AxiLiteBridge, AxiLiteSignature, strobed
+from arf_hdl.gateware.axi.lite import AxiLiteBridge, AxiLiteSignature, strobed
 
 
 class Control(wiring.Component):

@@ -5,9 +5,9 @@ from typing import NamedTuple, Self
 
 from amaranth.lib import data
 
-from arf_hdl import banks as statistics
-from arf_hdl.gateware import axi4
+from arf_hdl.gateware.axi import axi4
 from arf_hdl.geometry import Geometry, index_bits
+from arf_hdl.state import banks as statistics
 from arf_hdl.wire import Widths, Wire, beat_bytes
 
 VERSION = 1

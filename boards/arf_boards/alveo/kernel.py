@@ -13,11 +13,11 @@ from arf_boards.alveo.interface import CLOCK, CONTROL_PORT, INTERRUPT, KERNEL, M
 from arf_boards.alveo.sequencer import Sequencer
 from arf_boards.link.protocol import Identity
 from arf_hdl.digest import source_digest
+from arf_hdl.export.verilog import design_key, wrapped_verilog
 from arf_hdl.gateware import ForestCore
-from arf_hdl.gateware.axi4 import bus_pins, joined_pins, pin_ports
+from arf_hdl.gateware.axi.axi4 import bus_pins, joined_pins, pin_ports
 from arf_hdl.gateware.external.interface import master_pins
 from arf_hdl.spec import Spec
-from arf_hdl.verilog import design_key, wrapped_verilog
 
 
 class Kernel(wiring.Component):

@@ -10,16 +10,16 @@ from amaranth import Shape
 from arf_boards.families import FAMILIES, Family, RamCell
 from arf_boards.resources import Resources, total
 from arf_hdl import constants as c
-from arf_hdl.banks import FETCH_AHEAD, WINDOW
 from arf_hdl.gateware.external.directory import ENTRY
 from arf_hdl.gateware.external.state_access import request_layout
 from arf_hdl.gateware.external.updater import pending_layout
 from arf_hdl.gateware.layouts import Layouts
 from arf_hdl.gateware.parts.memory import bank_depths, columns, wants_block_ram
-from arf_hdl.gateware.state_port import StatePort
+from arf_hdl.gateware.state_port.port import StatePort
 from arf_hdl.gateware.training.outbox import outbox_depth
 from arf_hdl.gateware.vote_collection import RESULT_QUEUE
 from arf_hdl.geometry import index_bits
+from arf_hdl.state.banks import FETCH_AHEAD, WINDOW
 
 _IN_REGISTERS = ("clock", "roles", "verdicts", "schedule")
 _BYTE = 9  # With a write enable for each, parts of one memory can share a cell.

@@ -13,11 +13,11 @@ from arf_boards.link.protocol import DEFAULT_BUFFER_BYTES, Identity, Items
 from arf_boards.link.receiver import Receiver
 from arf_boards.link.sender import Sender
 from arf_boards.link.uart import BitRate, UartReceiver, UartTransmitter
-from arf_hdl.banks import require_statistics_on_chip
 from arf_hdl.digest import source_digest
+from arf_hdl.export.verilog import design_key, wrapped_verilog
 from arf_hdl.gateware import ForestCore
 from arf_hdl.spec import Spec
-from arf_hdl.verilog import design_key, wrapped_verilog
+from arf_hdl.state.banks import require_statistics_on_chip
 
 SERIAL_TOP = "arf_serial"
 STATUS = data.StructLayout(

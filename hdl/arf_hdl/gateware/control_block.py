@@ -14,11 +14,11 @@ from arf_hdl.control_registers import (
     Status,
     identity_registers,
 )
-from arf_hdl.counters import COUNTER_BITS, Activity
-from arf_hdl.gateware.axi_lite import DATA_BYTES, AxiLiteBridge, AxiLiteSignature, strobed
+from arf_hdl.gateware.axi.lite import DATA_BYTES, AxiLiteBridge, AxiLiteSignature, strobed
 from arf_hdl.gateware.layouts import Layouts
 from arf_hdl.gateware.parts.logic import pack, select
 from arf_hdl.geometry import index_bits
+from arf_hdl.state.counters import COUNTER_BITS, Activity
 
 
 class ControlBlock(wiring.Component):

@@ -19,7 +19,6 @@ from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from arf_hdl.gateware.broadcast import Broadcast
-from arf_hdl.gateware.cycle_counters import CycleCounters
 from arf_hdl.gateware.external import ExternalStore
 from arf_hdl.gateware.external.interface import memory_signature
 from arf_hdl.gateware.lane import Lane, pipeline_length
@@ -28,7 +27,8 @@ from arf_hdl.gateware.parts.block import Block, StatefulBlock
 from arf_hdl.gateware.parts.logic import either, pack
 from arf_hdl.gateware.parts.pipeline import Pipeline
 from arf_hdl.gateware.parts.queue import quiet_for
-from arf_hdl.gateware.state_port import StatePort, settling_clocks
+from arf_hdl.gateware.state_port.cycle_counters import CycleCounters
+from arf_hdl.gateware.state_port.port import StatePort, settling_clocks
 from arf_hdl.gateware.stepping import Stepping
 from arf_hdl.gateware.vote_collection import VoteCollection
 from arf_hdl.spec import Spec

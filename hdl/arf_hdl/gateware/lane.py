@@ -15,7 +15,7 @@ from arf_hdl.gateware.parts.block import Block, StatefulBlock
 from arf_hdl.gateware.parts.logic import either, elements, pack, vector
 from arf_hdl.gateware.parts.pipeline import Pipeline
 from arf_hdl.gateware.parts.queue import queue, quiet_for
-from arf_hdl.gateware.row_port import RowPort
+from arf_hdl.gateware.state_port.row_port import RowPort
 from arf_hdl.gateware.training import TrainingEngine
 from arf_hdl.timing import Timing
 

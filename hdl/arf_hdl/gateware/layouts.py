@@ -7,12 +7,12 @@ from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from arf_hdl import constants as c
-from arf_hdl.banks import Banks
-from arf_hdl.counters import Activity
 from arf_hdl.gateware.parts.logic import select, times, vector
 from arf_hdl.geometry import Geometry, index_bits
 from arf_hdl.spec import Spec
-from arf_hdl.state_layout import WORD_BITS
+from arf_hdl.state.banks import Banks
+from arf_hdl.state.counters import Activity
+from arf_hdl.state.layout import WORD_BITS
 from arf_hdl.timing import Timing
 from arf_hdl.wire import Widths, Wire
 

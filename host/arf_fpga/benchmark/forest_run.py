@@ -13,9 +13,9 @@ from arf_fpga.backends import open_backend
 from arf_fpga.benchmark.datasets import Dataset, file_digest
 from arf_fpga.benchmark.jobs import Result
 from arf_fpga.benchmark.recurring import Recurring
-from arf_fpga.encoding import UNLABELLED, Encoder
-from arf_fpga.evaluation import Evaluation
-from arf_fpga.scheduling import Scheduler
+from arf_fpga.coding.encoding import UNLABELLED, Encoder
+from arf_fpga.evaluation.evaluation import Evaluation
+from arf_fpga.evaluation.scheduling import Scheduler
 from arf_hdl.digest import GATEWARE, source_digest
 from arf_hdl.spec import Hardware, Learner
 
@@ -62,5 +62,6 @@ def source_digests(backend: str) -> list[str]:
     """Of the code between the data and the figures, so that rewording a table repeats no run."""
     host, simulation, here = Path(arf_fpga.__file__).parent, Path(arf_sim.__file__).parent, Path(__file__)
     engine = [simulation / "model"] if backend == "model" else [simulation, GATEWARE]
-    files = [*sorted(host.glob("*.py")), here, *map(here.with_name, ("datasets.py", "recurring.py"))]
-    return [source_digest(*engine, host / "data", host / "streams", host / "reuse"), *map(file_digest, files)]
+    folders = [host / name for name in ("data", "streams", "specifying", "coding", "evaluation", "reuse")]
+    files = [here, *map(here.with_name, ("datasets.py", "recurring.py"))]
+    return [source_digest(*engine, *folders), *map(file_digest, files)]

@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 
 from arf_fpga.benchmark.datasets import Dataset, file_digest
 from arf_fpga.benchmark.jobs import Result
-from arf_fpga.encoding import UNLABELLED, Encoder
+from arf_fpga.coding.encoding import UNLABELLED, Encoder
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import BinaryFeature, Hardware, Learner, NominalFeature, Spec
 

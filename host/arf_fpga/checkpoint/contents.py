@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 from arf_fpga.checkpoint.archive import MANIFEST, Archive, Damaged, open_archive, write_archive
 from arf_fpga.checkpoint.manifest import FORMAT, Manifest, Progress, RegionLayout, Versioned
-from arf_fpga.encoding import UNLABELLED, Rows
+from arf_fpga.coding.encoding import UNLABELLED, Rows
 from arf_fpga.reuse.storage import unpack_pool
 from arf_hdl.errors import ArfError
 from arf_hdl.geometry import Geometry
 from arf_hdl.spec import Spec
 from arf_hdl.spec.validation import naming_the_field
-from arf_hdl.state_layout import StateLayout
+from arf_hdl.state.layout import StateLayout
 
 _SPEC, _REGION, _CODES, _LABELS = "spec.toml", "state/{}.u32", "waiting/codes.u32", "waiting/labels.i16"
 _POOL = "pool.u32"

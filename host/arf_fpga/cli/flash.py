@@ -26,8 +26,8 @@ def flash(
 ) -> None:
     """Program a board with the bitstream that `build` left in DIR, through openFPGALoader or XRT."""
     from arf_boards.alveo.project import CARDS
-    from arf_boards.build_folder import BuildFolder
-    from arf_boards.flashing import flash_command, run_loader
+    from arf_boards.bitstream.build_folder import BuildFolder
+    from arf_boards.bitstream.flashing import flash_command, run_loader
 
     built = BuildFolder(folder)
     if built.product().board in CARDS:

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from arf_boards.build_folder import Product
+from arf_boards.bitstream.build_folder import Product
+from arf_fpga.backends.xrt.forest import XrtForest
+from arf_fpga.backends.xrt.runtime import card_number_or_address
 from arf_fpga.cli.output import print_json
-from arf_fpga.xrt.forest import XrtForest
-from arf_fpga.xrt.runtime import card_number_or_address
 from arf_hdl.spec import Spec
 
 

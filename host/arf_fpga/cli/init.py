@@ -68,7 +68,7 @@ def init(output: Path, force: bool, as_json: bool, **options: Any) -> None:
 def _fit(spec: Spec, board: Board, request: Request) -> Fit:
     """Spare codes that nobody asked for are given up where room is so short that the core is compact."""
     from arf_boards.fitting import fit
-    from arf_fpga.spares import with_spares
+    from arf_fpga.specifying.spares import with_spares
 
     named = {key.rpartition(".")[2] for key in request.settings()}
     needed = spec

@@ -8,8 +8,8 @@ import click
 import numpy as np
 
 from arf_fpga.checkpoint.manifest import Seen
-from arf_fpga.encoding import Rows
-from arf_fpga.history import OPENING_ROWS, Fingerprint, History
+from arf_fpga.coding.encoding import Rows
+from arf_fpga.evaluation.history import OPENING_ROWS, Fingerprint, History
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import NominalFeature, Spec
 

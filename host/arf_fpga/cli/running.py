@@ -10,19 +10,19 @@ import click
 from tqdm import tqdm
 
 from arf_fpga.backends import open_backend
+from arf_fpga.backends.recovery import Recovering
 from arf_fpga.checkpoint import Checkpoint
 from arf_fpga.cli.request import Request
 from arf_fpga.cli.resuming import Resumption
 from arf_fpga.cli.run_options import RunOptions
 from arf_fpga.cli.stopping import StopRequest
+from arf_fpga.coding.encoding import Encoder, Rows
 from arf_fpga.data.source import Source
-from arf_fpga.encoding import Encoder, Rows
-from arf_fpga.evaluation import Evaluation
-from arf_fpga.history import History
-from arf_fpga.recording import Recording
-from arf_fpga.recovery import Recovering
-from arf_fpga.saving import Saver
-from arf_fpga.scheduling import Scheduler
+from arf_fpga.evaluation.evaluation import Evaluation
+from arf_fpga.evaluation.history import History
+from arf_fpga.evaluation.saving import Saver
+from arf_fpga.evaluation.scheduling import Scheduler
+from arf_fpga.recording.recording import Recording
 from arf_hdl.errors import ArfError, BoardReset
 from arf_hdl.spec import Spec
 

@@ -18,7 +18,7 @@ def settings(as_json: bool, **options: Any) -> None:
     Costs are estimated for DATA or --spec; without either, for 8 numeric features and 2 classes.
     """
     from arf_boards.boards import choose_board
-    from arf_fpga.catalogue import EXAMPLE, TABLES, describe_presets, describe_settings, estimated
+    from arf_fpga.catalogue.entries import EXAMPLE, TABLES, describe_presets, describe_settings, estimated
     from arf_fpga.cli.request import Request
     from arf_hdl.spec.presets import choose_settings
 

@@ -32,9 +32,9 @@ def simulate(
     import numpy as np
 
     from arf_fpga.cli.request import Request
-    from arf_fpga.cycles import cycle_figures
-    from arf_fpga.metrics import accuracy
-    from arf_fpga.scheduling import Scheduler, join
+    from arf_fpga.evaluation.cycles import cycle_figures
+    from arf_fpga.evaluation.metrics import accuracy
+    from arf_fpga.evaluation.scheduling import Scheduler, join
     from arf_sim.bench import simulate as run_bench
 
     if options["data"] is None and waves and waves.suffix not in (".fst", ".vcd"):

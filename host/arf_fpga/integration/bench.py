@@ -6,12 +6,12 @@ from numpy.typing import NDArray
 from arf_fpga.integration.vectors import Vectors
 from arf_hdl.bitfields import pack_fields
 from arf_hdl.control_registers import ADDRESS_BITS, Register, Status, identity_registers
+from arf_hdl.export.verilog import to_verilog
 from arf_hdl.gateware.core import reset_clocks
 from arf_hdl.gateware.external.interface import memory_ports
 from arf_hdl.gateware.layouts import Layouts
 from arf_hdl.spec import Spec
-from arf_hdl.state_layout import StateLayout
-from arf_hdl.verilog import to_verilog
+from arf_hdl.state.layout import StateLayout
 from arf_hdl.wire import Beats, beat_bytes, flat
 from arf_sim.memory import LATENCY, SlowMemory
 

@@ -14,7 +14,7 @@ from arf_fpga.integration.c_samples import samples_header
 from arf_fpga.integration.fusesoc_core import fusesoc_core
 from arf_fpga.integration.state_image import state_header, state_hex
 from arf_fpga.integration.vectors import make_vectors
-from arf_hdl.export import write_core
+from arf_hdl.export.files import write_core
 from arf_hdl.spec import Spec
 
 

@@ -2,10 +2,10 @@
 
 from arf_fpga.integration import c_text
 from arf_hdl.control_registers import Control, Register, Status, identity_registers
-from arf_hdl.counters import Activity
 from arf_hdl.gateware.core import reset_clocks
 from arf_hdl.gateware.layouts import Layouts
 from arf_hdl.spec import Spec
+from arf_hdl.state.counters import Activity
 
 _HEADER = """\
 /* Drives the AXI4-Lite control block of ${arf}_axi. See ${arf}_ports.md. C99 or C++, with no allocation.

@@ -2,8 +2,8 @@
 
 import math
 
+from arf_fpga.coding.encoding import Encoder
 from arf_fpga.data.cells import to_number
-from arf_fpga.encoding import Encoder
 from arf_fpga.integration import c_text
 from arf_hdl.geometry import Geometry
 from arf_hdl.samples import Mode

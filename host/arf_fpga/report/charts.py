@@ -3,7 +3,7 @@
 from itertools import accumulate
 from typing import NamedTuple
 
-from arf_fpga.drawing import Axis, percent
+from arf_fpga.report.drawing import Axis, percent
 from arf_fpga.report.timeline import Timeline
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arf_fpga.metrics import ratio
+from arf_fpga.evaluation.metrics import ratio
 
 
 class Cell(NamedTuple):

@@ -8,12 +8,12 @@ from typing import Any, cast
 from arf_boards.boards import Board
 from arf_fpga.backends import Backend, open_backend
 from arf_fpga.checkpoint import Checkpoint
-from arf_fpga.encoding import Rows
-from arf_fpga.evaluation import Evaluation
-from arf_fpga.metrics import ratio
+from arf_fpga.coding.encoding import Rows
+from arf_fpga.evaluation.evaluation import Evaluation
+from arf_fpga.evaluation.metrics import ratio
+from arf_fpga.evaluation.scheduling import Scheduler
 from arf_fpga.report.page import Run, render_page
 from arf_fpga.report.timeline import Timeline
-from arf_fpga.scheduling import Scheduler
 from arf_hdl.spec import MAX_CLASSES, Spec
 
 _RIVER_VISITS = 2560  # of trees in one step, which river makes in a fraction of a second

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from arf_fpga.encoding import Rows
-from arf_fpga.evaluation import Evaluation
+from arf_fpga.coding.encoding import Rows
+from arf_fpga.evaluation.evaluation import Evaluation
 
 _FIRST_WIDTH = 50
 MOST_WINDOWS = 200  # then each pair of them merges

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from arf_fpga.report.decoding import Question, feature_name, question
 from arf_hdl.geometry import Geometry
 from arf_hdl.spec import Spec
-from arf_hdl.state_layout import Fields, StateLayout
+from arf_hdl.state.layout import Fields, StateLayout
 
 
 class Leaf(NamedTuple):

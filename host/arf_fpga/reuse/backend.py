@@ -15,7 +15,7 @@ from arf_hdl.errors import ArfError, BoardReset
 from arf_hdl.geometry import Geometry
 from arf_hdl.samples import Mode, Results, Samples
 from arf_hdl.spec import Spec
-from arf_hdl.state_layout import StateLayout
+from arf_hdl.state.layout import StateLayout
 
 _LEARN = int(Mode.LEARN)
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from arf_hdl.state_layout import Fields
+from arf_hdl.state.layout import Fields
 
 
 class Score(NamedTuple):

@@ -10,7 +10,7 @@ from arf_fpga.reuse.kappa import Score, scores_of
 from arf_fpga.reuse.trees import Extent, Tree, extents_of
 from arf_hdl.constants import SKILL_BITS
 from arf_hdl.geometry import Geometry
-from arf_hdl.state_layout import Fields, RowNumbers, StateLayout
+from arf_hdl.state.layout import Fields, RowNumbers, StateLayout
 
 # Clocks of the default core, besides one for each word. Results must not depend on the real ones.
 _DRAINING = 80  # for the lanes to run empty and fill again

@@ -17,7 +17,7 @@ from arf_fpga.reuse.trees import Tree
 from arf_hdl.constants import BLOCK
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import Learner
-from arf_hdl.state_layout import StateLayout
+from arf_hdl.state.layout import StateLayout
 
 
 @cache

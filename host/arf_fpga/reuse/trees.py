@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from arf_hdl.state_layout import Fields, StateLayout
+from arf_hdl.state.layout import Fields, StateLayout
 
 Extent = dict[str, int]  # how many rows a tree has of each region; they are the first ones
 

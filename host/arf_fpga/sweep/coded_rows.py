@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arf_fpga.cli.request import Request
-from arf_fpga.encoding import UNLABELLED, Encoder, Rows
+from arf_fpga.coding.encoding import UNLABELLED, Encoder, Rows
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import Spec
 

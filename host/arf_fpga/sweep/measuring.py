@@ -9,8 +9,8 @@ import arf_fpga
 import arf_sim
 from arf_boards.resources import Resources
 from arf_fpga.backends import open_backend
-from arf_fpga.evaluation import Evaluation
-from arf_fpga.scheduling import Scheduler
+from arf_fpga.evaluation.evaluation import Evaluation
+from arf_fpga.evaluation.scheduling import Scheduler
 from arf_fpga.sweep.coded_rows import Words, read_rows
 from arf_hdl.digest import GATEWARE, source_digest
 from arf_hdl.errors import ArfError
@@ -53,7 +53,7 @@ def run_forest(method: Method, spec: Spec, words: Words) -> dict[str, Any]:
 
 
 def synthesise(method: Method, spec: Spec, family: str) -> Resources:
-    from arf_boards.synthesis import synthesize_core
+    from arf_boards.synthesis.yosys import synthesize_core
 
     _require_same_source(method)
     return synthesize_core(spec, family).resources

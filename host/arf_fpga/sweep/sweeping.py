@@ -24,7 +24,7 @@ from arf_fpga.sweep.workers import Workers
 from arf_hdl.errors import ArfError
 from arf_hdl.geometry import Geometry
 from arf_hdl.spec import Spec
-from arf_hdl.state_layout import StateLayout
+from arf_hdl.state.layout import StateLayout
 
 
 class Sweep:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from arf_hdl.geometry import Geometry
 from arf_hdl.samples import Results, Samples
 from arf_hdl.spec import Spec
-from arf_hdl.state_layout import Fields, RowNumbers, StateLayout
+from arf_hdl.state.layout import Fields, RowNumbers, StateLayout
 from arf_sim.model.broadcast import broadcast
 from arf_sim.model.forest import process
 from arf_sim.model.state import Array, Event, copy_state, fresh_state, load_image, settings, to_image, views

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from arf_hdl import constants as c
 from arf_hdl.geometry import Geometry, index_bits
-from arf_hdl.state_layout import Field, Region, StateLayout
+from arf_hdl.state.layout import Field, Region, StateLayout
 
 Array = NDArray[Any]
 Record = Any  # one row of a region, with its fields as attributes

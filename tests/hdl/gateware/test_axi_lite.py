@@ -4,7 +4,7 @@ import pytest
 from amaranth import Array, Module, Signal
 from amaranth.sim import Simulator
 
-from arf_hdl.gateware.axi_lite import OKAY, SLVERR, AxiLiteBridge, strobed
+from arf_hdl.gateware.axi.lite import OKAY, SLVERR, AxiLiteBridge, strobed
 
 REGISTERS = 3  # the fourth address is an error
 

@@ -2,8 +2,8 @@ from random import Random
 
 import pytest
 
-from arf_hdl.counters import Activity
-from arf_hdl.gateware.cycle_counters import CycleCounters
+from arf_hdl.gateware.state_port.cycle_counters import CycleCounters
+from arf_hdl.state.counters import Activity
 from hdl.gateware.harness import Bench, tiny
 
 # Only the whole core can tell back-pressure from imbalance.

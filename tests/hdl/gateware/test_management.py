@@ -4,8 +4,8 @@ from itertools import pairwise
 import pytest
 
 from arf_hdl.constants import BLOCK, VERDICT_STEP, Action
-from arf_hdl.counters import Activity
 from arf_hdl.gateware.management import ForestManagement
+from arf_hdl.state.counters import Activity
 from hdl.gateware.harness import REVISITS, Bench, decode, encode, paced, tiny
 
 PLACE = {"level": 1, "index": 1, "pair": 1, "feature": 3, "threshold": 21}

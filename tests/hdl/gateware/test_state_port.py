@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from arf_hdl.gateware.state_port import StatePort
+from arf_hdl.gateware.state_port.port import StatePort
 from arf_hdl.spec import NominalFeature
 from hdl.gateware.harness import MIXED, Bench, Record, tiny
 

@@ -18,7 +18,7 @@ from arf_hdl.spec import (
     Spec,
     configure,
 )
-from core.scenario import small_spec
+from sim.core.scenario import small_spec
 
 FORMAT_1 = Path(__file__).with_name("format_1.toml")
 SPEC = Spec.load(FORMAT_1)

@@ -4,8 +4,7 @@ from amaranth import Cat, Const, Module, Mux, ResetSignal, Signal, Value
 from amaranth.lib import data, stream
 from amaranth.lib.wiring import In, Out
 
-from arf_hdl.banks import BEAT_BITS, BEAT_BYTES, PAGE_BYTES, WINDOW
-from arf_hdl.gateware.axi4 import full_width_bursts
+from arf_hdl.gateware.axi.axi4 import full_width_bursts
 from arf_hdl.gateware.external.interface import BANK
 from arf_hdl.gateware.layouts import Layouts, struct
 from arf_hdl.gateware.parts.block import Block
@@ -13,6 +12,7 @@ from arf_hdl.gateware.parts.logic import select
 from arf_hdl.gateware.parts.pipeline import Pipeline
 from arf_hdl.gateware.parts.queue import queue
 from arf_hdl.geometry import index_bits
+from arf_hdl.state.banks import BEAT_BITS, BEAT_BYTES, PAGE_BYTES, WINDOW
 
 
 def place_of(address: Value, banks: int) -> tuple[Value, Value]:

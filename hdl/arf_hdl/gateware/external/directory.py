@@ -3,12 +3,12 @@
 from amaranth import Module, Mux, Signal
 from amaranth.lib.wiring import In, Out
 
-from arf_hdl.banks import WINDOW
 from arf_hdl.gateware.layouts import Layouts, struct
 from arf_hdl.gateware.parts.block import Block
 from arf_hdl.gateware.parts.logic import pack
 from arf_hdl.gateware.parts.memory import Rows
 from arf_hdl.gateware.parts.pipeline import Pipeline
+from arf_hdl.state.banks import WINDOW
 from arf_hdl.timing import READ_LATENCY
 
 ENTRY = struct(written=1, turn=range(WINDOW))

@@ -5,8 +5,8 @@ from typing import Any
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from arf_hdl.banks import BEAT_BYTES, bank_port
-from arf_hdl.gateware.axi4 import ADDRESS_BITS, Pins, bus_pins, pin_ports, read_channels, write_channels
+from arf_hdl.gateware.axi.axi4 import ADDRESS_BITS, Pins, bus_pins, pin_ports, read_channels, write_channels
+from arf_hdl.state.banks import BEAT_BYTES, bank_port
 
 BUS = wiring.Signature(read_channels(BEAT_BYTES) | write_channels(BEAT_BYTES))
 BANK = wiring.Signature({"axi": Out(BUS), "base": In(ADDRESS_BITS)})

@@ -4,7 +4,6 @@ from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from arf_hdl.banks import WINDOW
 from arf_hdl.gateware.external.bank import Bank, place_of
 from arf_hdl.gateware.external.directory import SOURCE, Directory
 from arf_hdl.gateware.external.interface import banks_signature, each_bank
@@ -15,6 +14,7 @@ from arf_hdl.gateware.parts.memory import Rows
 from arf_hdl.gateware.parts.pipeline import Pipeline
 from arf_hdl.gateware.parts.queue import outstanding, queue
 from arf_hdl.geometry import index_bits
+from arf_hdl.state.banks import WINDOW
 from arf_hdl.timing import READ_LATENCY
 
 

@@ -2,11 +2,11 @@
 
 from amaranth import Module, Mux, Signal
 
-from arf_hdl.banks import FETCH_AHEAD
 from arf_hdl.gateware.parts.logic import replace
 from arf_hdl.gateware.parts.pipeline import Pipeline
 from arf_hdl.gateware.parts.queue import outstanding, queue, quiet_for
 from arf_hdl.gateware.split_engine.fetch import Fetch
+from arf_hdl.state.banks import FETCH_AHEAD
 
 
 class FetchAhead(Fetch):

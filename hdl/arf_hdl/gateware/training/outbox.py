@@ -4,13 +4,13 @@ from amaranth import Cat, Module, Mux, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import Out
 
-from arf_hdl.banks import FETCH_AHEAD
 from arf_hdl.gateware.layouts import Layouts
 from arf_hdl.gateware.parts.logic import pack
 from arf_hdl.gateware.parts.pipeline import Pipeline
 from arf_hdl.gateware.parts.queue import outstanding, queue
 from arf_hdl.gateware.training.statistics import Statistics
 from arf_hdl.geometry import index_bits
+from arf_hdl.state.banks import FETCH_AHEAD
 
 _STAGES = 24  # at most, besides the inference engine's, from a sample's start until `room` knows of it
 _BACKLOG = 64  # updates, at least, that may wait before samples are held back

@@ -1,0 +1,1 @@
+"""Yosys and nextpnr, and what they say of a design."""

@@ -1,0 +1,1 @@
+"""A core as files: its Verilog and its datasheet."""

@@ -1,0 +1,1 @@
+"""From the user's values to a specification's codes."""

@@ -1,0 +1,234 @@
+"""From the user's values to the codes and class indexes of a specification."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arf_fpga.coding.vocabulary import UNLABELLED as UNLABELLED
+from arf_fpga.coding.vocabulary import Adoptions, BadValue, Vocabulary
+from arf_fpga.data.cells import (
+    Cells,
+    Distinct,
+    as_distinct,
+    clean,
+    holds_many,
+    not_single,
+    to_number,
+    to_text,
+)
+from arf_fpga.data.source import Source, abridge
+from arf_hdl.errors import ArfError
+from arf_hdl.spec import (
+    IntegerFeature,
+    NumericFeature,
+    Spec,
+    ordered_float,
+)
+
+log = logging.getLogger(__name__)
+
+_JUDGED_ROWS, _FEWEST_LEVELS = 128, 3
+_CACHED_VALUES = 12_000  # coding takes a dozen passes, which are quicker over pieces that stay in the cache
+
+
+class Rows(NamedTuple):
+    codes: NDArray[np.uint32]  # [row, feature]
+    labels: NDArray[np.int16]  # class indexes, or UNLABELLED
+
+    def split(self, count: int) -> tuple["Rows", "Rows"]:
+        """The first `count` rows, and the rest."""
+        return Rows(self.codes[:count], self.labels[:count]), Rows(self.codes[count:], self.labels[count:])
+
+
+def _number(value: Any) -> float:
+    number = to_number(value)
+    if number is None:
+        raise BadValue(f"{value!r} is not a number")
+    return number
+
+
+class Encoder:
+    """New classes and categories take spare codes, in the order of their rows.
+
+    With `grow`, codes are added when those run out, and the forest must then follow `spec`.
+    """
+
+    def __init__(self, spec: Spec, *, grow: bool = False) -> None:
+        self.names = [feature.name for feature in spec.features]
+        self._spec, self._label = spec, spec.label.name
+        self._adoptions = Adoptions()
+        vocabularies = {
+            name: Vocabulary(column, grow, self._adoptions) for name, column in spec.categoricals.items()
+        }
+        self._readers: dict[str, Callable[[Any], float]] = {
+            name: vocabularies.get(name, _number) for name in self.names
+        }
+        self._read_label = vocabularies[self._label]
+        self._accounted_for = set(spec.columns)
+        self._blurred: set[str] = set()
+
+        numeric = {i: f for i, f in enumerate(spec.features) if isinstance(f, NumericFeature)}
+        self._numeric = np.array(list(numeric), np.intp)
+        self._centers = np.array([[feature.center] for feature in numeric.values()])
+        self._scales = np.array([[feature.scale] for feature in numeric.values()])
+        self._integers = {i: f for i, f in enumerate(spec.features) if isinstance(f, IntegerFeature)}
+
+    @property
+    def spec(self) -> Spec:
+        """With the values that have been adopted. It stays the same object until there is another."""
+        if changed := self._adoptions.changed:
+            self._spec = self._spec.with_columns({name: v.fields() for name, v in changed.items()})
+            changed.clear()
+        return self._spec
+
+    def read(self, source: Source, limit: int | None = None) -> Iterator[Rows]:
+        """The source's rows, a block at a time. Columns are matched by name.
+
+        The rows before a bad one all come before its error.
+        """
+        for values, _ in self.read_values(source, limit):
+            self._note_blur(values[self._numeric, -_JUDGED_ROWS:])
+            yield Rows(self._code(values[:-1]), values[-1].astype(np.int16))
+
+    def read_values(
+        self, source: Source, limit: int | None = None
+    ) -> Iterator[tuple[NDArray[np.float64], Callable[[int], str]]]:
+        """Plain numbers and categories' codes as [column, row], the label last; and where each row is."""
+        readers = self._readers | {self._label: self._read_label}
+        for name in readers:
+            if name not in source.columns:
+                raise ArfError(
+                    f"{source.name} lacks the specification's column {name!r}; {source.suggest(name)}"
+                )
+        self.note_extra(source.columns)
+        source.skip([name for name in source.columns if name not in readers])
+        as_text = {
+            name for name, read in readers.items() if isinstance(read, Vocabulary) and read.needs_spelling
+        }
+        for columns, places in source.blocks(as_text, limit):
+            values, problems = [], []
+            for index, (name, read) in enumerate(readers.items()):
+                numbers, problem = _read_column(read, columns[name])
+                values.append(numbers)
+                if problem:
+                    problems.append((len(numbers), name, problem))
+                if index in self._integers and (misfit := _misfit(self._integers[index], numbers)):
+                    problems.append((misfit[0], name, misfit[1]))
+            good = min(problems)[0] if problems else len(places)
+            if good:
+                yield (
+                    np.array([numbers[:good] for numbers in values], np.float64),
+                    partial(_locate, source, places),
+                )
+            if problems:
+                _, name, problem = min(problems)
+                raise ArfError(f"{source.locate(places[good])}, column {name!r}: {problem}")
+
+    def encode_row(self, cells: Sequence[Any]) -> NDArray[np.uint32]:
+        """The codes, as [1, feature], of one value for each feature."""
+        values = [
+            _read_cell(name, read, cell)
+            for (name, read), cell in zip(self._readers.items(), cells, strict=True)
+        ]
+        column = np.array(values, np.float64)[:, None]
+        for index, feature in self._integers.items():
+            if misfit := _misfit(feature, column[index]):
+                raise ArfError(f"column {feature.name!r}: {misfit[1]}")
+        return self._code(column)
+
+    def read_cell(self, index: int, cell: Any) -> float:
+        """A category's code, which never changes unless it is 0, or else a number that is yet to be coded."""
+        name = self.names[index]
+        return _read_cell(name, self._readers[name], cell)
+
+    @contextmanager
+    def without_adopting(self) -> Iterator[None]:
+        """Within it, a new category is missing, and takes no spare code."""
+        self._adoptions.paused = True
+        try:
+            yield
+        finally:
+            self._adoptions.paused = False
+
+    def encode_label(self, label: Any) -> int:
+        return int(_read_cell(self._label, self._read_label, label))
+
+    def note_extra(self, names: Sequence[str]) -> None:
+        """Name each column that the specification does not know, once."""
+        if extra := [name for name in names if name not in self._accounted_for]:
+            self._accounted_for.update(extra)
+            log.warning("not in the specification, so left out: %s", abridge(extra))
+
+    def _note_blur(self, numbers: NDArray[np.float64]) -> None:
+        """Name each feature, once, whose values have moved so far that its codes cannot tell them apart."""
+        if numbers.shape[1] < _JUDGED_ROWS or not len(numbers):
+            return
+        ordered = np.sort(numbers)
+        codes = ordered_float.encode(ordered, self._centers, self._scales)
+        values, levels = ((array[:, 1:] > array[:, :-1]).sum(axis=1) for array in (ordered, codes))
+        for row in np.flatnonzero((values > _JUDGED_ROWS // 4) & (levels < _FEWEST_LEVELS)):
+            if (name := self.names[self._numeric[row]]) not in self._blurred:
+                self._blurred.add(name)
+                log.warning(
+                    "column %r has moved to about %g, so far from its center %g that its values share a few "
+                    "codes; a specification from newer rows would tell them apart",
+                    *(name, np.nanmedian(numbers[row]), self._centers[row, 0]),
+                )
+
+    def _code(self, values: NDArray[np.float64]) -> NDArray[np.uint32]:
+        """From the readers' values, as [feature, row], which it overwrites."""
+        if len(self._numeric):
+            step = _CACHED_VALUES // len(self._numeric) + 1
+            for start in range(0, values.shape[1], step):
+                piece = self._numeric, slice(start, start + step)
+                values[piece] = ordered_float.encode(values[piece], self._centers, self._scales)
+        for index, feature in self._integers.items():
+            values[index] = np.nan_to_num(values[index]) % (1 << feature.bits)
+        return values.T.astype(np.uint32, order="C")
+
+
+def _locate(source: Source, places: Sequence[int], row: int) -> str:
+    return f"{source.locate(places[row])}, "
+
+
+def _read_cell(name: str, read: Callable[[Any], float], cell: Any) -> float:
+    try:
+        if holds_many(type(cell)):
+            raise BadValue(not_single(cell))
+        return read(clean(cell))
+    except BadValue as problem:
+        raise ArfError(f"column {name!r}: {problem}") from None
+
+
+def _read_column(read: Callable[[Any], float], cells: Cells) -> tuple[NDArray[np.float64], str | None]:
+    """The values before the first bad one, and what is wrong with that."""
+    if not isinstance(cells, Distinct):
+        quick = read.look_up(cells) if isinstance(read, Vocabulary) else cells
+        if quick is not None:
+            return quick, None
+    indexes, values = as_distinct(cells)
+    table = np.zeros(len(values))
+    present, first_rows = np.unique(indexes, return_index=True)
+    for row, index in sorted(zip(first_rows.tolist(), present.tolist(), strict=True)):
+        try:
+            table[index] = read(values[index])
+        except BadValue as problem:
+            return table[indexes[:row]], str(problem)
+    return table[indexes], None
+
+
+def _misfit(feature: IntegerFeature, numbers: NDArray[np.float64]) -> tuple[int, str] | None:
+    """The first number that the feature cannot hold: its row, and the problem."""
+    misfits = (numbers != np.rint(numbers.clip(feature.minimum, feature.maximum))) & ~np.isnan(numbers)
+    if not misfits.any():
+        return None
+    row = int(misfits.argmax())
+    return row, (
+        f"{to_text(numbers[row])} is not an integer from {feature.minimum} to {feature.maximum}; "
+        "declare a wider type, or none"
+    )

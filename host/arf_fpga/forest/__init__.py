@@ -1,0 +1,1 @@
+"""`Forest`, the Python interface."""

@@ -1,0 +1,1 @@
+"""The files of results by row that a run writes."""

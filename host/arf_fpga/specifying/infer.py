@@ -1,0 +1,251 @@
+"""A specification, inferred from data."""
+
+import logging
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from os import PathLike, fspath
+from typing import Any
+
+import numpy as np
+
+from arf_fpga.data.cells import to_number, to_text
+from arf_fpga.data.memory import MemoryTable, as_column, columns_of, same_values, title_of
+from arf_fpga.data.opening import given_reading, is_binary_by_default, open_source
+from arf_fpga.data.source import Source, abridge
+from arf_fpga.specifying.screening import LabelCopies, Screen
+from arf_fpga.specifying.spares import with_spares
+from arf_fpga.specifying.survey import CategorySurvey, OpenSurvey, too_many_classes
+from arf_hdl.errors import ArfError
+from arf_hdl.spec import MAX_CLASSES, MAX_FEATURES, Feature, Hardware, IntegerFeature, Label, Learner, Spec
+from arf_hdl.spec.presets import choose_settings
+from arf_hdl.spec.validation import naming_the_field
+
+log = logging.getLogger(__name__)
+
+Reference = str | int  # a column's name or 0-based index
+Survey = CategorySurvey | OpenSurvey
+
+
+@dataclass(frozen=True)
+class Roles:
+    """What the user says about columns. The rest is inferred."""
+
+    label: Reference | None = None
+    ignore: Sequence[Reference] = ()
+    nominal: Sequence[Reference] = ()
+    integer: Mapping[Any, str] = field(default_factory=dict)
+    classes: Sequence[str] | None = None
+    is_partial: bool = False  # more classes will come, so fewer than two are no error
+    is_head: bool = False  # of a stream, so two numbers in a column may be the first of many
+    keep: Sequence[Reference] = ()  # as features, though they look like ids or dates
+
+
+def infer_spec(
+    data: Any,
+    y: Any = None,
+    *,
+    label: Reference | None = None,
+    ignore: Reference | Iterable[Reference] = (),
+    nominal: Reference | Iterable[Reference] = (),
+    keep: Reference | Iterable[Reference] = (),
+    integer: Mapping[Any, str] | None = None,
+    classes: Iterable[Any] | None = None,
+    spare_classes: int = 0,
+    spare_categories: int = 0,
+    grow: bool = False,
+    header: bool | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    title_rows: int | None = None,
+    missing: Any = (),
+    binary: bool | None = None,
+    preset: str | None = None,
+    **settings: Any,
+) -> Spec:
+    """Infer a specification from a file, the name of a built-in stream, or a table in memory.
+
+    The labels are `y`, or else the column `label`, or else the last column; `classes` declares them if the
+    data lacks some. Values that come later take spare codes, to which the model adds if it may `grow`.
+    `integer` maps columns to types such as "u12" or "s16". `binary` gives a built-in
+    stream the papers' features. `settings` are fields of the learner or the hardware, such as `trees=10`.
+    """
+    settings = {
+        key: value.item() if isinstance(value, np.generic) else value for key, value in settings.items()
+    }
+    learner, hardware = choose_settings(None, preset, settings)
+    is_path = isinstance(data, str | PathLike)
+    if y is not None and (is_path or label is not None):
+        raise ArfError("y goes with a table in memory and no label=; otherwise name the label's column")
+    declared = None if classes is None else [to_text(value) for value in classes]
+    roles = Roles(
+        label,
+        _listed(ignore),
+        _listed(nominal),
+        integer or {},
+        declared,
+        is_partial=grow or spare_classes > 0,
+        keep=_listed(keep),
+    )
+    if is_path:
+        binary = is_binary_by_default(fspath(data), preset) if binary is None else binary
+        given = given_reading(header, separator, decimal, encoding, title_rows, _listed(missing))
+        with open_source(fspath(data), seed=learner.seed, given=given, binary=binary) as source:
+            spec = infer_from_source(source, roles, learner, hardware)
+    else:
+        table, roles = (MemoryTable(columns_of(data)), roles) if y is None else _with_labels(data, y, roles)
+        spec = infer_from_source(table, roles, learner, hardware)
+    return with_spares(spec, spare_classes or None, spare_categories or None).with_fields(grow=grow)
+
+
+def _listed(references: Any) -> list[Reference]:
+    return [references] if isinstance(references, str) or not np.iterable(references) else list(references)
+
+
+def _with_labels(data: Any, y: Any, roles: Roles) -> tuple[MemoryTable, Roles]:
+    """The data and `y` as one table, in which no feature gives the label away."""
+    columns, labels = columns_of(data), as_column(y, "y")
+    title = title_of(y)
+    label = title if isinstance(title, str) else "label"
+    copies = [name for name, cells in columns if same_values(cells, labels)]
+    if label in copies or title in [name for name, _ in columns]:
+        columns = [(name, labels if name == label else cells) for name, cells in columns]
+    else:
+        columns.append((label, labels))
+    if copies := [name for name in copies if name != label]:
+        log.warning("equal to y in every row, so left out: %s", abridge(copies))
+    return MemoryTable(columns), replace(roles, label=label, ignore=[*roles.ignore, *copies])
+
+
+def infer_from_source(source: Source, roles: Roles, learner: Learner, hardware: Hardware) -> Spec:
+    label, ignore, names = _divide_columns(source, roles)
+    source.skip(ignore)
+    features: dict[str, Feature | None] = {
+        source.column(column): _integer(source.column(column), kind) for column, kind in roles.integer.items()
+    }
+    nominal = {*map(source.column, roles.nominal), *source.categories}
+    surveys: dict[str, Survey] = {
+        name: CategorySurvey(source, name)
+        if name in nominal
+        else OpenSurvey(source, name, is_head=roles.is_head)
+        for name in names
+        if name not in features
+    }
+    labels = CategorySurvey(source, label, is_label=True)
+    screened = {*surveys} - nominal - {*map(source.column, roles.keep)} if source.is_file else set()
+    left_out = _survey_and_screen(source, surveys, (label, labels), screened, len(names))
+    names = [name for name in names if name not in left_out]
+    with naming_the_field():
+        classes = roles.classes or _classes(source, label, labels.classes(nominal=label in nominal), roles)
+        features |= {name: survey.feature() for name, survey in surveys.items() if name in names}
+        if mixed := {name: CategorySurvey(source, name) for name in names if features[name] is None}:
+            for columns, places in source.blocks(mixed):
+                for name, survey in mixed.items():
+                    survey.add(columns[name], places)
+            features |= {name: survey.feature() for name, survey in mixed.items()}
+        return Spec(
+            features=tuple(feature for name in names if (feature := features[name])),
+            label=Label(
+                name=label, classes=tuple(classes), spare=max(2 - len(classes), 0) * roles.is_partial
+            ),
+            ignore=(*ignore, *left_out),
+            reading=source.reading,
+            learner=learner,
+            hardware=hardware,
+        )
+
+
+def _survey_and_screen(
+    source: Source,
+    surveys: Mapping[str, Survey],
+    label: tuple[str, CategorySurvey],
+    screened: Collection[str],
+    features: int,
+) -> list[str]:
+    """One pass. Returns the ids and dates among the `screened` columns, but never all the features."""
+    screens = {
+        name: Screen(name, is_unnamed_first=name == source.unnamed_first)
+        for name in surveys
+        if name in screened
+    }
+    copies = LabelCopies([*surveys] if source.is_file else [])
+    active = {**surveys, label[0]: label[1]}
+    left_out: dict[str, str] = {}
+
+    def leave_out(name: str) -> None:
+        if (verdict := screens.pop(name).verdict) and len(left_out) + 1 < features:
+            left_out[name] = verdict
+            del active[name]
+            source.skip([name])
+
+    for columns, places in source.blocks({n for n, s in active.items() if isinstance(s, CategorySurvey)}):
+        for name, screen in list(screens.items()):
+            screen.add(columns[name])
+            if screen.is_settled:
+                leave_out(name)
+        for name, survey in active.items():
+            survey.add(columns[name], places)
+        copies.add({name: columns[name] for name in active}, columns[label[0]])
+    for name in list(screens):
+        leave_out(name)
+
+    names = [name for name in surveys if name in left_out]
+    if names:
+        found = ", ".join(f"{name!r} ({left_out[name]})" for name in names)
+        log.warning("%s: left out %s; --keep COLUMN makes one a feature", source.name, found)
+    if copies.names:
+        log.warning(
+            "%s: %s gives the label away in every row; if it is a copy of it, use --ignore",
+            *(source.name, abridge(copies.names)),
+        )
+    return names
+
+
+def _divide_columns(source: Source, roles: Roles) -> tuple[str, list[str], list[str]]:
+    """The label, the ignored columns and the features."""
+    ignore = list(dict.fromkeys(map(source.column, roles.ignore)))
+    kept = [name for name in source.columns if name not in ignore]
+    if len(kept) < 2:
+        raise ArfError(
+            f"{source.name} needs a feature and a label, but has only {abridge(kept) or 'ignored columns'}; "
+            "if its columns are not separated by commas, semicolons, tabs or |, give --separator"
+        )
+    label = kept[-1] if roles.label is None else source.column(roles.label)
+    integer = [source.column(column) for column in roles.integer]
+    if clash := {label, *map(source.column, roles.nominal)} & {*ignore, *integer}:
+        raise ArfError(
+            f"column {min(clash)!r} has two roles among --label, --ignore, --nominal and --integer"
+        )
+    kept.remove(label)
+    if len(kept) > MAX_FEATURES:
+        raise ArfError(f"{source.name} has {len(kept):,} features; the most is {MAX_FEATURES:,}")
+    return label, ignore, kept
+
+
+def _integer(name: str, kind: str) -> IntegerFeature:
+    match = re.fullmatch(r"([us])(\d{1,2})", str(kind))
+    if not match or not 1 <= int(match[2]) <= 32:
+        raise ArfError(f"column {name!r}: an integer type is u1 to u32, or s1 to s32, not {kind!r}")
+    return IntegerFeature(name=name, bits=int(match[2]), signed=match[1] == "s")
+
+
+def _classes(source: Source, label: str, classes: list[str], roles: Roles) -> list[str]:
+    if len(classes) > MAX_CLASSES:
+        raise too_many_classes(source, label)
+    if not classes and not source.count_rows():
+        raise ArfError(f"{source.name} has no rows")
+    if len(classes) < 2 and not roles.is_partial:
+        found = f"only the class {classes[0]!r}" if classes else "no values"
+        raise ArfError(
+            f"{source.name}: the label {label!r} has {found}; "
+            "choose a column of classes with --label, leave this one out with --ignore, "
+            "or await more with --spare-classes"
+        )
+    marks = [text for text in classes if (number := to_number(text)) != number]
+    if marks and label not in source.categories:
+        log.warning(
+            "%s: the label %s is read as a class; if it means unlabelled, leave such cells blank",
+            *(source.name, abridge(marks)),
+        )
+    return classes

@@ -1,8 +1,0 @@
-import pytest
-
-from formal.proof import Proof
-
-
-@pytest.fixture
-def proof():
-    return Proof()

@@ -1,0 +1,164 @@
+"""The file: what every release must open, and what it must refuse."""
+
+import hashlib
+import json
+import os
+import shutil
+from dataclasses import replace
+from io import BytesIO
+from pathlib import Path
+from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile
+
+import numpy as np
+import pytest
+
+from arf_fpga import ArfError, Forest
+from arf_fpga.checkpoint import Checkpoint
+from arf_fpga.checkpoint.archive import MANIFEST, MAX_BYTES
+from host.checkpoint.stream import folder_contents, refusal, run
+
+# Never write these two again. They came from: run data.csv --spec forest.toml --limit 1500 --label-delay 5
+#   --label-fraction 0.9 --predictions p.csv --windows format_1_windows.csv --window 400 --save format_1.ckpt
+FORMAT_1 = Path(__file__).with_name("format_1.ckpt")
+FORMAT_1_WINDOWS = Path(__file__).with_name("format_1_windows.csv")
+
+
+@pytest.fixture
+def saved():
+    run("data.csv --spec forest.toml --limit 500 --label-delay 5 --windows w.csv --window 300 --save c")
+    return Path("c")
+
+
+def rewrite(path, change, methods=None):
+    """Changes the entries, and seals the file again as the docs describe."""
+    with ZipFile(path) as old:
+        entries = {name: old.read(name) for name in old.namelist()}
+    change(entries)
+    with ZipFile(buffer := BytesIO(), "w") as new:
+        for name, content in entries.items():
+            new.writestr(name, content, (methods or {}).get(name))
+        new.comment = bytes(64)
+    body = buffer.getvalue()[:-64]
+    path.write_bytes(body + hashlib.sha256(body).hexdigest().encode())
+
+
+def in_manifest(*keys, value):
+    def change(entries):
+        manifest = table = json.loads(entries[MANIFEST])
+        for key in keys[:-1]:
+            table = table[key]
+        table[keys[-1]] = value
+        entries[MANIFEST] = json.dumps(manifest)
+
+    return change
+
+
+def in_entry(name, edit):
+    return lambda entries: entries.update({name: edit(entries[name])})
+
+
+def test_format_1_opens_and_continues():
+    shutil.copy(FORMAT_1_WINDOWS, "w.csv")
+    figures, notes = run(f"data.csv --load {FORMAT_1} --limit 1600 --windows w.csv --window 400 --save c")
+    assert "--label-delay 5 --label-fraction 0.9" in notes
+    assert "the first 1,500 rows" in notes
+    assert (figures["samples"], figures["scored"]) == (1600, 1568)
+    assert figures["since_load"]["accuracy"] > 0.85  # a fresh forest needs hundreds of rows for that
+    windows = Path("w.csv").read_text().splitlines()
+    assert windows[:-1] == FORMAT_1_WINDOWS.read_text().splitlines()[:-1]
+    assert windows[-1].startswith("1200,1599,392,")
+    forest = Forest.load(FORMAT_1)
+    rows = [(2.0, -30, "town1", True), (20.0, -30, "town1", True), (20.0, 40, "town1", True)]
+    assert [forest.predict_one(row) for row in rows] == ["low", "mid", "high"]
+
+
+def test_the_manifest_is_enough_to_decode_the_state(saved):
+    with ZipFile(saved) as archive:
+        region = json.loads(archive.read(MANIFEST))["regions"]["standing"]
+        words = np.frombuffer(archive.read("state/standing.u32"), "<u4")
+    trust, skill = region["fields"]
+    assert (trust["signed"], skill["name"], region["words"]) == (True, "skill", 1)
+    assert len(words) == region["members"] * region["rows"]
+    expected = Forest.load(saved).backend.state.standing["skill"]
+    assert expected.any()
+    assert (words >> trust["widths"][0]).tolist() == expected.tolist()
+
+
+def test_any_cut_or_changed_byte_is_refused(saved):
+    content = saved.read_bytes()
+    places = {*range(60), *range(0, len(content), 53), *range(len(content) - 100, len(content))}
+    spoilt = [content + b"\n", *(content[:place] for place in places)]
+    spoilt += [content[:place] + bytes([content[place] ^ 1]) + content[place + 1 :] for place in places]
+    for variant in spoilt:
+        saved.write_bytes(variant)
+        with pytest.raises(ArfError, match="damaged"):
+            Checkpoint.load(saved)
+    assert "damaged" in refusal("data.csv --load c --save c --windows w.csv")
+
+
+def test_a_newer_format_is_named(saved):
+    manifest = json.dumps({"format": 3, "written_by": "arf-fpga 3.1", "unheard_of": []})
+    rewrite(saved, lambda entries: entries.update({MANIFEST: manifest}) or entries.pop("spec.toml"))
+    assert "c has format 3, from arf-fpga 3.1, and this version reads up to" in refusal("data.csv --load c")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (in_entry(MANIFEST, lambda text: text[:-1]), "invalid JSON"),
+        (in_manifest("progress", "tally", "rows", value=-1), r"progress\.tally\.rows"),
+        (in_manifest("progress", "tally", "rows", value=10), r"progress\.tally contradicts"),
+        (in_manifest("progress", "tally", "confusion", value=[[1]]), r"progress\.tally contradicts"),
+        (in_manifest("progress", "outputs", "open_window", value=None), r"progress\.outputs contradicts"),
+        (in_manifest("progress", "caller", "labels", value=[1]), r"progress\.caller contradicts"),
+        (in_manifest("waiting_rows", value=2**50), r"progress\.schedule contradicts"),
+        (in_manifest("waiting_rows", value=4), "does not hold 4 waiting rows"),
+        (in_manifest("regions", "leaves", "rows", value=2**40), "region 'leaves' does not fit"),
+        (in_entry("spec.toml", lambda text: text.replace(b"trees = 3", b"trees = 4")), "does not fit"),
+        (in_entry("spec.toml", lambda text: b"\xff" + text), "not valid TOML"),
+        (in_entry("state/leaves.u32", lambda words: words * 100), r"leaves\.u32 has"),
+        (in_entry("state/leaves.u32", lambda words: b"\xff" * len(words)), r"leaves\.last is out of range"),
+        (in_entry("waiting/labels.i16", lambda labels: b"\5\0" * 5), "waiting row is out of range"),
+        (in_entry("waiting/codes.u32", lambda codes: b"\xff" * len(codes)), "waiting row is out of range"),
+        (lambda entries: entries.pop("state/rings.u32"), r"lacks state/rings\.u32"),
+    ],
+)
+def test_contents_that_contradict_each_other_are_refused(saved, change, message):
+    rewrite(saved, lambda entries: None)
+    assert Checkpoint.load(saved).progress.tally.rows == 500
+    rewrite(saved, change)
+    with pytest.raises(ArfError, match=f"c is damaged: .*{message}"):
+        Checkpoint.load(saved)
+
+
+@pytest.mark.parametrize("methods", [{"spec.toml": ZIP_DEFLATED}, {"state/leaves.u32": ZIP_BZIP2}], ids=str)
+def test_nothing_can_inflate_without_bound(saved, methods):
+    rewrite(saved, lambda entries: None, methods)
+    with pytest.raises(ArfError, match="compress"):
+        Checkpoint.load(saved)
+
+
+def test_an_oversized_file_is_refused_unread(saved):
+    os.truncate(saved, MAX_BYTES + 1)
+    with pytest.raises(ArfError, match="no checkpoint exceeds 2 GiB"):
+        Checkpoint.load(saved)
+    saved.unlink()
+
+
+def test_a_failed_save_leaves_the_old_checkpoint_and_no_litter(saved, monkeypatch):
+    def full_disk(descriptor):
+        raise OSError(28, "No space left on device")
+
+    checkpoint, before = Checkpoint.load(saved), folder_contents()
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises(ArfError, match="cannot write c: No space left"):
+        replace(checkpoint, state=np.zeros_like(checkpoint.state)).save(saved)
+    assert folder_contents() == before
+
+
+def test_saving_keeps_a_link_and_the_permissions(saved):
+    saved.chmod(0o640)
+    Path("latest").symlink_to(saved)
+    run("data.csv --load latest --save latest --limit 600")
+    assert Path("latest").is_symlink()
+    assert (Checkpoint.load(saved).progress.tally.rows, saved.stat().st_mode & 0o777) == (600, 0o640)

@@ -1,0 +1,9 @@
+import pytest
+
+from host.report.pages import write_drifting
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_drifting()

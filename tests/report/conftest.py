@@ -1,9 +1,0 @@
-import pytest
-
-from report.pages import write_drifting
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    write_drifting()
