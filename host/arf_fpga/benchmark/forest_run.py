@@ -14,7 +14,7 @@ from arf_fpga.benchmark.datasets import Dataset, file_digest
 from arf_fpga.benchmark.jobs import Result
 from arf_fpga.benchmark.recurring import Recurring
 from arf_fpga.coding.encoding import UNLABELLED, Encoder
-from arf_fpga.evaluation.evaluation import Evaluation
+from arf_fpga.evaluation.prequential import Evaluation
 from arf_fpga.evaluation.scheduling import Scheduler
 from arf_hdl.digest import GATEWARE, source_digest
 from arf_hdl.spec import Hardware, Learner

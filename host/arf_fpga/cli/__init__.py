@@ -1,4 +1,4 @@
-"""The `arf-fpga` command. Each subcommand imports what is slow to load only when it runs."""
+"""The `arf-fpga` command: its subcommands, and how any of them reports progress and errors."""
 
 import logging
 import signal
@@ -8,19 +8,19 @@ from typing import Any
 
 import click
 
-from arf_fpga.cli.benchmark import benchmark
-from arf_fpga.cli.boards import boards
-from arf_fpga.cli.build import build
-from arf_fpga.cli.estimate import estimate
-from arf_fpga.cli.flash import flash
-from arf_fpga.cli.generate import generate
-from arf_fpga.cli.init import init
-from arf_fpga.cli.run import run
-from arf_fpga.cli.settings import settings
-from arf_fpga.cli.simulate import simulate
-from arf_fpga.cli.streams import streams
-from arf_fpga.cli.sweep import sweep
-from arf_fpga.cli.virtual_board import virtual_board
+from arf_fpga.cli.commands.benchmark import benchmark
+from arf_fpga.cli.commands.boards import boards
+from arf_fpga.cli.commands.build import build
+from arf_fpga.cli.commands.estimate import estimate
+from arf_fpga.cli.commands.flash import flash
+from arf_fpga.cli.commands.generate import generate
+from arf_fpga.cli.commands.init import init
+from arf_fpga.cli.commands.run import run
+from arf_fpga.cli.commands.settings import settings
+from arf_fpga.cli.commands.simulate import simulate
+from arf_fpga.cli.commands.streams import streams
+from arf_fpga.cli.commands.sweep import sweep
+from arf_fpga.cli.commands.virtual_board import virtual_board
 from arf_hdl.errors import ArfError
 
 _COMMANDS = [

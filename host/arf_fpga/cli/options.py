@@ -1,12 +1,13 @@
 """The argument and the options that the commands share."""
 
 import math
-import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+
+from arf_fpga.setting_text import parse_value
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -25,7 +26,16 @@ class Positive(click.FloatRange):
         return number
 
 
-def pairs(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
+def _group(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def _pairs(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
     for text in texts:
         if "=" not in text:
             raise click.BadParameter(f"expected {option.metavar}, not {text!r}")
@@ -33,15 +43,7 @@ def pairs(context: click.Context, option: click.Parameter, texts: tuple[str, ...
 
 
 def _settings(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, Any]:
-    return {key: parse_value(text) for key, text in pairs(context, option, texts).items()}
-
-
-def parse_value(text: str) -> Any:
-    """As TOML reads it. Anything else stays text, for the field to accept or refuse by name."""
-    try:
-        return tomllib.loads(f"value = {text.lower()}")["value"]
-    except tomllib.TOMLDecodeError:
-        return text
+    return {key: parse_value(text) for key, text in _pairs(context, option, texts).items()}
 
 
 set_option = click.option(
@@ -53,7 +55,8 @@ set_option = click.option(
     help="Any field of [learner] or [hardware].",
 )
 
-_SHARED = [
+# These make up a `Request`.
+shared_options = _group(
     click.argument("data", required=False),
     click.option("--spec", "spec_file", type=FILE, help="Use this specification; default: infer one."),
     click.option(
@@ -70,7 +73,7 @@ _SHARED = [
         "--integer",
         metavar="COLUMN=TYPE",
         multiple=True,
-        callback=pairs,
+        callback=_pairs,
         help="A raw integer, such as adc=u12 or s12.",
     ),
     click.option(
@@ -122,11 +125,17 @@ _SHARED = [
         help="The most lut, ff, bram, uram or dsp that it may use.",
     ),
     json_option,
-]
+)
 
-
-def shared_options(command: Command) -> Command:
-    """Add the options that make up a `Request`."""
-    for option in reversed(_SHARED):
-        command = option(command)
-    return command
+schedule_options = _group(
+    click.option(
+        "--label-delay", metavar="N", type=click.IntRange(0, 10**9), help="Learn each row N rows later."
+    ),
+    click.option(
+        "--label-fraction",
+        metavar="F",
+        type=click.FloatRange(0, 1),
+        help="Learn only a random share F of the labels, and score all.",
+    ),
+    click.option("--recency/--no-recency", default=None, help="Whether a leaf may predict its last label."),
+)

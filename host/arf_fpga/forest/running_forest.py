@@ -15,8 +15,8 @@ from arf_fpga.checkpoint.manifest import Caller
 from arf_fpga.coding.encoding import UNLABELLED, Encoder, Rows
 from arf_fpga.data.cells import cleaned
 from arf_fpga.data.memory import MemoryTable, default_names
-from arf_fpga.evaluation.evaluation import Evaluation
 from arf_fpga.evaluation.history import History
+from arf_fpga.evaluation.prequential import Evaluation
 from arf_fpga.evaluation.scheduling import MOST_OUTSTANDING_LABELS, Scheduler, join
 from arf_fpga.forest.own_labels import OwnLabels
 from arf_fpga.forest.single_row import RowCoder, single_step

@@ -9,8 +9,8 @@ from arf_boards.boards import Board
 from arf_fpga.backends import Backend, open_backend
 from arf_fpga.checkpoint import Checkpoint
 from arf_fpga.coding.encoding import Rows
-from arf_fpga.evaluation.evaluation import Evaluation
 from arf_fpga.evaluation.metrics import ratio
+from arf_fpga.evaluation.prequential import Evaluation
 from arf_fpga.evaluation.scheduling import Scheduler
 from arf_fpga.report.page import Run, render_page
 from arf_fpga.report.timeline import Timeline

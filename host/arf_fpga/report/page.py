@@ -10,12 +10,13 @@ from arf_boards.boards import Board
 from arf_boards.estimate import estimate
 from arf_boards.resources import TITLES
 from arf_fpga.checkpoint.manifest import Schedule
-from arf_fpga.cli.output import CLOCK_KEYS, figure_rows, setting_text
+from arf_fpga.evaluation.figures import CLOCK_KEYS, figure_rows
 from arf_fpga.report.charts import Charts
 from arf_fpga.report.confusion import Confusion
 from arf_fpga.report.drawing import render
 from arf_fpga.report.timeline import Timeline
 from arf_fpga.report.trees import feature_uses, voting_trees
+from arf_fpga.setting_text import setting_text
 from arf_hdl.geometry import Geometry
 from arf_hdl.spec import Spec
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from arf_fpga.coding.encoding import Rows
-from arf_fpga.evaluation.evaluation import Evaluation
+from arf_fpga.evaluation.prequential import Evaluation
 
 _FIRST_WIDTH = 50
 MOST_WINDOWS = 200  # then each pair of them merges

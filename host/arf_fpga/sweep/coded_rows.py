@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arf_fpga.cli.request import Request
 from arf_fpga.coding.encoding import UNLABELLED, Encoder, Rows
+from arf_fpga.request import Request
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import Spec
 

@@ -9,7 +9,7 @@ import arf_fpga
 import arf_sim
 from arf_boards.resources import Resources
 from arf_fpga.backends import open_backend
-from arf_fpga.evaluation.evaluation import Evaluation
+from arf_fpga.evaluation.prequential import Evaluation
 from arf_fpga.evaluation.scheduling import Scheduler
 from arf_fpga.sweep.coded_rows import Words, read_rows
 from arf_hdl.digest import GATEWARE, source_digest

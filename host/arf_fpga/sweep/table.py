@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from arf_boards.resources import TITLES
-from arf_fpga.cli.options import parse_value
-from arf_fpga.cli.output import setting_text
+from arf_fpga.setting_text import parse_value, setting_text
 from arf_hdl.errors import ArfError
 
 Row = dict[str, Any]

@@ -36,7 +36,7 @@ def reset_in_calls(monkeypatch):
         def open_board(name, spec, **options):
             return ForgetfulBoard(spec, resets) if name == "serial" else Model(spec)
 
-        monkeypatch.setattr("arf_fpga.cli.running.open_backend", open_board)
+        monkeypatch.setattr("arf_fpga.cli.commands.run.running.open_backend", open_board)
 
     return reset_in_calls
 

@@ -13,7 +13,7 @@ import pytest
 
 from arf_fpga import ArfError
 from arf_fpga.checkpoint import Checkpoint
-from arf_fpga.evaluation.saving import Saver
+from arf_fpga.cli.commands.run.saving import Saver
 from arf_sim.model import Model
 from host.checkpoint.stream import invoke, line, outcome, run
 
@@ -82,7 +82,7 @@ def test_a_lost_terminal_saves_and_stops_unless_under_nohup(run_with_mishap, han
 def test_a_second_ctrl_c_aborts_unless_it_is_an_echo(
     run_with_mishap, monkeypatch, seconds_apart, status, rows
 ):
-    monkeypatch.setattr("arf_fpga.cli.stopping.monotonic", count(step=seconds_apart).__next__)
+    monkeypatch.setattr("arf_fpga.stopping.monotonic", count(step=seconds_apart).__next__)
     result = run_with_mishap(lambda: [signal.raise_signal(signal.SIGINT) for _ in "12"], "--save-every 600")
     assert (result.exit_code, saved_rows()) == (status, rows)
     assert_resumes()

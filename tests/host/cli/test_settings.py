@@ -5,8 +5,8 @@ import pytest
 from click.testing import CliRunner
 
 from arf_fpga import ArfError
-from arf_fpga.catalogue.costs import COSTS, PRESET_MEANINGS
 from arf_fpga.cli import main
+from arf_fpga.cli.commands.settings.costs import COSTS, PRESET_MEANINGS
 from arf_hdl.spec import PRESETS, Hardware, Learner
 from arf_hdl.spec.presets import choose_settings
 from checkout import DOCS

@@ -175,7 +175,7 @@ def test_river_gets_the_same_rows_and_late_labels():
     ],
 )
 def test_refusals_come_before_the_run_and_change_no_file(options, message, monkeypatch):
-    monkeypatch.setattr("arf_fpga.cli.run_options.find_spec", lambda name: None)
+    monkeypatch.setattr("arf_fpga.cli.commands.run.options.find_spec", lambda name: None)
     monkeypatch.delattr(Model, "process")
     Path("notes.txt").write_text("mine")
     before = {path: path.read_bytes() for path in Path().iterdir()}

@@ -10,7 +10,7 @@ from arf_fpga import infer_spec
 from arf_fpga.backends import open_backend
 from arf_fpga.coding.encoding import Encoder
 from arf_fpga.data.memory import MemoryTable
-from arf_fpga.evaluation.evaluation import Evaluation
+from arf_fpga.evaluation.prequential import Evaluation
 from arf_fpga.evaluation.scheduling import Scheduler, join
 from arf_fpga.report.decoding import feature_values, question
 from arf_fpga.report.trees import Branch, feature_uses, voting_trees

@@ -26,5 +26,7 @@ def calls(monkeypatch):
         return future
 
     workers = Workers(submit, Path, Future.result)
-    monkeypatch.setattr("arf_fpga.cli.sweeping.local_workers", lambda processes: nullcontext(workers))
+    monkeypatch.setattr(
+        "arf_fpga.cli.commands.sweep.running.local_workers", lambda processes: nullcontext(workers)
+    )
     return made

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from arf_boards.resources import Resources
-from arf_fpga.cli.request import Request
+from arf_fpga.request import Request
 from arf_fpga.sweep.table import open_table
 from arf_fpga.sweep.tradeoffs import Candidate, best_tradeoffs, front
 from host.report.pages import invoke, run, write_table
@@ -73,7 +73,7 @@ def test_presets_are_an_axis(calls):
 def test_synthesised_area_is_labelled_and_serves_every_seed(monkeypatch):
     asked = []
     monkeypatch.setattr(
-        "arf_fpga.sweep.sweeping.synthesise",
+        "arf_fpga.sweep.runner.synthesise",
         lambda method, spec, family: asked.append(family) or Resources(lut=50_000 * spec.learner.trees),
     )
     rows = sweep("--grid trees=1,2 --seeds 2 --synthesize")["rows"]
@@ -139,7 +139,7 @@ def test_data_is_known_by_its_rows_and_not_its_name():
 
 def test_results_of_another_version_are_never_mixed_in(monkeypatch):
     sweep()
-    monkeypatch.setattr("arf_fpga.cli.sweeping.learner_and_gateware", lambda: "newer")
+    monkeypatch.setattr("arf_fpga.cli.commands.sweep.running.learner_and_gateware", lambda: "newer")
     assert "another version" in refusal(GRID)
     assert "a worker has another version" in refusal(f"{GRID} -o new.csv")
 

@@ -1,3 +1,5 @@
+"""`arf-fpga settings`: lists the settings and presets, with their costs."""
+
 from collections.abc import Mapping
 from inspect import cleandoc
 from typing import Any
@@ -5,7 +7,8 @@ from typing import Any
 import click
 
 from arf_fpga.cli.options import shared_options
-from arf_fpga.cli.output import print_columns, print_json, setting_text
+from arf_fpga.cli.output import print_columns, print_json
+from arf_fpga.setting_text import setting_text
 
 _WIDTH = 100
 
@@ -18,8 +21,14 @@ def settings(as_json: bool, **options: Any) -> None:
     Costs are estimated for DATA or --spec; without either, for 8 numeric features and 2 classes.
     """
     from arf_boards.boards import choose_board
-    from arf_fpga.catalogue.entries import EXAMPLE, TABLES, describe_presets, describe_settings, estimated
-    from arf_fpga.cli.request import Request
+    from arf_fpga.cli.commands.settings.catalogue import (
+        EXAMPLE,
+        TABLES,
+        describe_presets,
+        describe_settings,
+        estimated,
+    )
+    from arf_fpga.request import Request
     from arf_hdl.spec.presets import choose_settings
 
     request = Request(**options)

@@ -1,11 +1,13 @@
+"""`arf-fpga generate`: the Verilog, and all that an integrator needs beside it."""
+
 from pathlib import Path
 from typing import Any
 
 import click
 
+from arf_fpga.cli.commands.generate.overwriting import holds, require_unedited, sealed
 from arf_fpga.cli.options import FILE, shared_options
 from arf_fpga.cli.output import print_json
-from arf_fpga.cli.overwriting import holds, require_unedited, sealed
 from arf_hdl.errors import ArfError
 
 
@@ -22,8 +24,8 @@ from arf_hdl.errors import ArfError
 @shared_options
 def generate(output: Path, name: str, as_json: bool, **options: Any) -> None:
     """Write a forest's Verilog, datasheet, C headers and bench, for DATA, --spec or --load."""
-    from arf_fpga.cli.request import Request
     from arf_fpga.integration import generated_files
+    from arf_fpga.request import Request
 
     request = Request(**options)
     spec = request.spec()

@@ -1,3 +1,5 @@
+"""`arf-fpga simulate`: the Verilog against the golden model, in cocotb."""
+
 from pathlib import Path
 from typing import Any, Literal
 
@@ -31,10 +33,10 @@ def simulate(
     """
     import numpy as np
 
-    from arf_fpga.cli.request import Request
     from arf_fpga.evaluation.cycles import cycle_figures
     from arf_fpga.evaluation.metrics import accuracy
     from arf_fpga.evaluation.scheduling import Scheduler, join
+    from arf_fpga.request import Request
     from arf_sim.bench import simulate as run_bench
 
     if options["data"] is None and waves and waves.suffix not in (".fst", ".vcd"):

@@ -1,3 +1,5 @@
+"""`arf-fpga init`: writes a specification, fitted to a board if one is named."""
+
 from __future__ import annotations
 
 from collections.abc import Iterator
@@ -8,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from arf_fpga.cli.estimate import estimate_figures, estimate_rows
+from arf_fpga.cli.commands.estimate import estimate_figures, estimate_rows
 from arf_fpga.cli.options import FILE, shared_options
 from arf_fpga.cli.output import print_json, print_table
 from arf_hdl.errors import ArfError
@@ -16,7 +18,7 @@ from arf_hdl.errors import ArfError
 if TYPE_CHECKING:
     from arf_boards.boards import Board
     from arf_boards.fitting import Fit
-    from arf_fpga.cli.request import Request
+    from arf_fpga.request import Request
     from arf_hdl.spec import Reading, Spec
 
 _SHAPE = ("depth", "leaves", "slots", "tests", "background")
@@ -33,7 +35,7 @@ def init(output: Path, force: bool, as_json: bool, **options: Any) -> None:
 
     With --board, --family or --budget, it is of the most useful forest that fits. Named settings stay.
     """
-    from arf_fpga.cli.request import Request
+    from arf_fpga.request import Request
 
     request = Request(**options)
     request.protect_inputs(output)

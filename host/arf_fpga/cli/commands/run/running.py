@@ -12,17 +12,17 @@ from tqdm import tqdm
 from arf_fpga.backends import open_backend
 from arf_fpga.backends.recovery import Recovering
 from arf_fpga.checkpoint import Checkpoint
-from arf_fpga.cli.request import Request
-from arf_fpga.cli.resuming import Resumption
-from arf_fpga.cli.run_options import RunOptions
-from arf_fpga.cli.stopping import StopRequest
+from arf_fpga.cli.commands.run.options import RunOptions
+from arf_fpga.cli.commands.run.resuming import Resumption
+from arf_fpga.cli.commands.run.saving import Saver
 from arf_fpga.coding.encoding import Encoder, Rows
 from arf_fpga.data.source import Source
-from arf_fpga.evaluation.evaluation import Evaluation
 from arf_fpga.evaluation.history import History
-from arf_fpga.evaluation.saving import Saver
+from arf_fpga.evaluation.prequential import Evaluation
 from arf_fpga.evaluation.scheduling import Scheduler
-from arf_fpga.recording.recording import Recording
+from arf_fpga.recording.recorder import Recorder
+from arf_fpga.request import Request
+from arf_fpga.stopping import StopRequest
 from arf_hdl.errors import ArfError, BoardReset
 from arf_hdl.spec import Spec
 
@@ -43,14 +43,14 @@ def run_stream(request: Request, options: RunOptions) -> tuple[dict[str, Any], i
             spec = spec.with_fields(grow=True)  # nobody has fixed this forest's size
         encoder = Encoder(spec, grow=spec.grow and options.backend == "model")
         blocks = request.rows(spec, source, encoder=encoder)
-        recording = Recording(options.predictions, options.windows, loaded, force=options.force)
+        recorder = Recorder(options.predictions, options.windows, loaded, force=options.force)
         history = History(Path(source.name).name, loaded.seen if loaded else ())
         if request.load:
             resumption = Resumption(
                 blocks, history, request.load, spec, request.limit, live=bool(source.pipe)
             )
             blocks = resumption.new_rows(options.start_row)
-        stack.enter_context(recording)
+        stack.enter_context(recorder)
 
         baud = options.baud or (request.board_baud if options.backend == "serial" else None)
         reach = {name: getattr(options, name) for name in ("port", "timeout", "xclbin", "device")}
@@ -66,11 +66,11 @@ def run_stream(request: Request, options: RunOptions) -> tuple[dict[str, Any], i
         )
         if checkpoint:
             evaluation.restore(checkpoint)
-        recording.begin(spec, evaluation.backend, options.window)
+        recorder.begin(spec, evaluation.backend, options.window)
         report = options.begin_report(request, source.name, spec, evaluation, scheduler)
 
         periods = [n for n in (options.windows and options.window, options.save_every) if n]
-        pieces = _following(evaluation.steps(blocks, periods), encoder, evaluation, recording)
+        pieces = _following(evaluation.steps(blocks, periods), encoder, evaluation, recorder)
         steps = _with_progress(
             report.watch(pieces) if report else pieces,
             source,
@@ -81,38 +81,36 @@ def run_stream(request: Request, options: RunOptions) -> tuple[dict[str, Any], i
         stack.callback(steps.close)
         saver = None
         if options.save:
-            saver = Saver(options.save, lambda: evaluation.checkpoint(recording.marks()), options.save_every)
-        status = _run(steps, source, evaluation, recording, saver)
+            saver = Saver(options.save, lambda: evaluation.checkpoint(recorder.marks()), options.save_every)
+        status = _run(steps, source, evaluation, recorder, saver)
         figures = evaluation.summary() | ({"mismatches": 0} if options.check else {})
         return report.finish(encoder.spec, figures, stopped=status != 0) if report else figures, status
 
 
-def _following(
-    steps: Iterator[Rows], encoder: Encoder, evaluation: Evaluation, recording: Recording
-) -> Steps:
+def _following(steps: Iterator[Rows], encoder: Encoder, evaluation: Evaluation, recorder: Recorder) -> Steps:
     """Before each step, all learn what the spare codes in its rows are called."""
     spec = None
     for rows in steps:
         if encoder.spec is not spec:
             spec = encoder.spec
             evaluation.follow(spec)
-            recording.follow(spec)
+            recorder.follow(spec)
         yield rows
 
 
 def _run(
-    steps: Steps, source: Source, evaluation: Evaluation, recording: Recording, saver: Saver | None
+    steps: Steps, source: Source, evaluation: Evaluation, recorder: Recorder, saver: Saver | None
 ) -> int:
     try:
         with StopRequest() as stop:
             if source.pipe:
                 source.pipe.should_stop = lambda: stop.signal is not None
-            bad_data = _run_until(stop, steps, evaluation, recording, saver)
+            bad_data = _run_until(stop, steps, evaluation, recorder, saver)
             steps.close()
             evaluation.compare_states()
             if saver:
                 saver.save(evaluation.rows)
-            recording.end()
+            recorder.end()
         if bad_data:
             raise bad_data
     except ArfError as error:
@@ -121,7 +119,7 @@ def _run(
         if isinstance(error, BoardReset) and not saver:
             raise ArfError(f"{error}\nWith --save FILE, a run outlives a reset.") from None
         raise
-    cause = stop.signal or (_SIGPIPE if recording.has_lost_reader else None)
+    cause = stop.signal or (_SIGPIPE if recorder.has_lost_reader else None)
     if cause is None:
         return 0
     click.echo(f"Stopped. {_how_to_continue(saver)}" if saver else "Stopped.", err=True)
@@ -129,17 +127,17 @@ def _run(
 
 
 def _run_until(
-    stop: StopRequest, steps: Steps, evaluation: Evaluation, recording: Recording, saver: Saver | None
+    stop: StopRequest, steps: Steps, evaluation: Evaluation, recorder: Recorder, saver: Saver | None
 ) -> ArfError | None:
     """An error in the data is returned: it comes between two steps, so all before it can be saved."""
-    while stop.signal is None and not recording.has_lost_reader:
+    while stop.signal is None and not recorder.has_lost_reader:
         try:
             rows = next(steps)
         except StopIteration:
             break
         except ArfError as error:
             return error
-        recording.write(rows.labels, evaluation.step(rows))
+        recorder.write(rows.labels, evaluation.step(rows))
         if saver:
             saver.save_if_due(evaluation.rows)
     return None

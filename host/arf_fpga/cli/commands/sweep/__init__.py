@@ -1,9 +1,11 @@
+"""`arf-fpga sweep`: a grid of settings and seeds."""
+
 from typing import Any
 
 import click
 
-from arf_fpga.cli.options import FILE, parse_value, shared_options
-from arf_fpga.cli.schedule_options import schedule_options
+from arf_fpga.cli.options import FILE, schedule_options, shared_options
+from arf_fpga.setting_text import parse_value
 
 
 def _axes(
@@ -54,8 +56,8 @@ def sweep(as_json: bool, **options: Any) -> None:
 
     Each finished run is kept, so the same command continues where it was stopped.
     """
-    from arf_fpga.cli.request import Request
-    from arf_fpga.cli.sweeping import SweepOptions, run_sweep
+    from arf_fpga.cli.commands.sweep.running import SweepOptions, run_sweep
+    from arf_fpga.request import Request
 
     own = SweepOptions(**{name: options.pop(name) for name in SweepOptions._fields})
     click.get_current_context().exit(run_sweep(Request(**options), own, as_json))

@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 import click
 
 from arf_boards.boards import choose_board
-from arf_fpga.cli.output import print_columns, print_json, settings_text
-from arf_fpga.cli.request import Request
+from arf_fpga.cli.output import print_columns, print_json
+from arf_fpga.request import Request
+from arf_fpga.setting_text import settings_text
 from arf_fpga.sweep.grid import Grid
 from arf_fpga.sweep.measuring import Method, learner_and_gateware
 from arf_fpga.sweep.plot import require_replaceable, write_plot
-from arf_fpga.sweep.sweeping import Sweep
+from arf_fpga.sweep.runner import Sweep
 from arf_fpga.sweep.table import Row, open_table
 from arf_fpga.sweep.tradeoffs import Candidate, best_tradeoffs, candidates
 from arf_fpga.sweep.workers import Workers, cluster_workers, local_workers

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from arf_boards.boards import Board
 from arf_boards.estimate import estimate
-from arf_fpga.catalogue.costs import COSTS, PRESET_MEANINGS
+from arf_fpga.cli.commands.settings.costs import COSTS, PRESET_MEANINGS
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import PRESETS, Hardware, Label, Learner, NumericFeature, Spec, configure
 from arf_hdl.spec.settings import PowerOfTwo

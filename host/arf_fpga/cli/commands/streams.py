@@ -1,3 +1,5 @@
+"""`arf-fpga streams`: lists the built-in streams."""
+
 import click
 
 from arf_fpga.cli.options import json_option

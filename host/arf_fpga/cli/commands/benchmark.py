@@ -1,3 +1,5 @@
+"""`arf-fpga benchmark`: regenerates the tables and plots of the docs."""
+
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

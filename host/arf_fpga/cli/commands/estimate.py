@@ -1,3 +1,5 @@
+"""`arf-fpga estimate`: resources and throughput."""
+
 from __future__ import annotations
 
 import math
@@ -34,7 +36,7 @@ def estimate(clock: float | None, synthesize: bool, as_json: bool, **options: An
     from arf_boards.estimate import estimate as estimate_core
     from arf_boards.refusal import require_room, shortage
     from arf_boards.synthesis.yosys import synthesize_core
-    from arf_fpga.cli.request import Request
+    from arf_fpga.request import Request
 
     request = Request(**options)
     spec = request.spec(must_fit=False)

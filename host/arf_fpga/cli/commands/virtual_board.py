@@ -1,3 +1,5 @@
+"""`arf-fpga virtual-board`: a simulated board behind a serial port."""
+
 import signal
 from contextlib import suppress
 from time import sleep
@@ -53,7 +55,7 @@ def virtual_board(
     It prints a port for `run --backend serial --port`. The signal USR1 presses its reset button.
     """
     from arf_boards.link import DEFAULT_BAUD, DEFAULT_BUFFER_BYTES
-    from arf_fpga.cli.request import Request
+    from arf_fpga.request import Request
     from arf_fpga.virtual_board import VirtualBoard
     from arf_sim.bridge import Noise
 

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from arf_boards.boards import choose_board
 from arf_fpga.checkpoint import require_replaceable
-from arf_fpga.cli.request import Request
 from arf_fpga.recording.output_file import STANDARD_OUTPUT
+from arf_fpga.request import Request
 from arf_hdl.errors import ArfError
 
 if TYPE_CHECKING:
-    from arf_fpga.evaluation.evaluation import Evaluation
+    from arf_fpga.evaluation.prequential import Evaluation
     from arf_fpga.evaluation.scheduling import Scheduler
     from arf_fpga.report.following import Report
     from arf_hdl.spec import Spec

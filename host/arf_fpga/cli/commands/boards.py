@@ -1,3 +1,5 @@
+"""`arf-fpga boards`: lists the boards."""
+
 import click
 
 from arf_fpga.cli.options import json_option

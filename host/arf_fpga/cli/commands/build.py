@@ -1,3 +1,5 @@
+"""`arf-fpga build`: a bitstream, or a vendor's project."""
+
 import shlex
 from functools import partial
 from pathlib import Path
@@ -56,7 +58,7 @@ def build(
     from arf_boards.bitstream.build_folder import BuildFolder
     from arf_boards.shell.platforms import board_of_platform
     from arf_boards.shell.target import Target
-    from arf_fpga.cli.request import Request
+    from arf_fpga.request import Request
 
     folder = BuildFolder(output)
     folder.withdraw()  # first, since even a misspelt DATA must not leave the last forest to `flash`

@@ -1,3 +1,5 @@
+"""`arf-fpga run`: test-then-train on any backend."""
+
 import sys
 from contextlib import nullcontext, redirect_stdout
 from typing import Any
@@ -5,9 +7,8 @@ from typing import Any
 import click
 
 from arf_fpga.backends import BACKENDS
-from arf_fpga.cli.options import FILE, Positive, shared_options
+from arf_fpga.cli.options import FILE, Positive, schedule_options, shared_options
 from arf_fpga.cli.output import print_figures
-from arf_fpga.cli.schedule_options import schedule_options
 
 
 @click.command()
@@ -49,9 +50,9 @@ from arf_fpga.cli.schedule_options import schedule_options
 @shared_options
 def run(as_json: bool, **options: Any) -> None:
     """Predict each row of DATA, then learn it."""
-    from arf_fpga.cli.request import Request
-    from arf_fpga.cli.run_options import RunOptions
-    from arf_fpga.cli.running import run_stream
+    from arf_fpga.cli.commands.run.options import RunOptions
+    from arf_fpga.cli.commands.run.running import run_stream
+    from arf_fpga.request import Request
 
     own = RunOptions(**{name: options.pop(name) for name in RunOptions._fields})
     if as_json and own.prints_rows:

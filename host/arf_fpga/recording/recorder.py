@@ -18,7 +18,7 @@ from arf_hdl.spec import Spec
 log = logging.getLogger(__name__)
 
 
-class Recording:
+class Recorder:
     """Both files are vetted, and then opened, before `begin` changes either."""
 
     def __init__(

@@ -1,10 +1,16 @@
+"""`arf-fpga flash`: programs a board, or loads an Alveo card."""
+
 import shlex
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from arf_fpga.cli.options import json_option
 from arf_fpga.cli.output import print_json
+
+if TYPE_CHECKING:
+    from arf_boards.bitstream.build_folder import Product
 
 
 @click.command()
@@ -31,11 +37,9 @@ def flash(
 
     built = BuildFolder(folder)
     if built.product().board in CARDS:
-        from arf_fpga.cli.flash_card import flash_card
-
         if persistent or loader or extra:
             raise click.UsageError("XRT loads an Alveo card; leave out --persistent and the loader's options")
-        flash_card(folder, built.product(), device, dry_run=dry_run, as_json=as_json)
+        _flash_card(folder, built.product(), device, dry_run=dry_run, as_json=as_json)
         return
     if device:
         raise click.UsageError(
@@ -52,3 +56,24 @@ def flash(
         product = built.product()
         options = shlex.join(["--spec", str(folder / product.spec), "--baud", str(product.baud)])
         click.echo(f"next: arf-fpga run DATA --backend serial --port PORT {options}")
+
+
+def _flash_card(
+    folder: Path, product: "Product", device: str | None, *, dry_run: bool, as_json: bool
+) -> None:
+    """Loads the xclbin, and has the kernel confirm that it holds the folder's forest."""
+    from arf_fpga.backends.xrt.forest import XrtForest
+    from arf_fpga.backends.xrt.runtime import card_number_or_address
+    from arf_hdl.spec import Spec
+
+    xclbin, spec = folder / product.bitstream, folder / product.spec
+    card = card_number_or_address(device or 0)
+    if not dry_run:
+        XrtForest(Spec.load(spec), xclbin=xclbin, device=card).close()
+    if as_json:
+        print_json({"command": None, "programmed": not dry_run})
+    elif dry_run:
+        click.echo(f"would load {xclbin} into card {card}")
+    else:
+        options = ["--xclbin", str(xclbin), "--spec", str(spec), *(["--device", device] if device else [])]
+        click.echo(f"next: arf-fpga run DATA --backend xrt {shlex.join(options)}")

@@ -1,1 +1,0 @@
-"""The settings and presets, described for users."""
