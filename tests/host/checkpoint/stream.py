@@ -1,6 +1,6 @@
 """A drifting stream with every kind of feature, and the command line to run it.
 
-format_1.ckpt has seen its first rows, so they must stay as they are.
+The stored checkpoints have seen its rows, so they must stay as they are.
 """
 
 import json

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import shutil
+import zlib
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
@@ -15,12 +16,15 @@ import pytest
 from arf_fpga import ArfError, Forest
 from arf_fpga.checkpoint import Checkpoint
 from arf_fpga.checkpoint.archive import MANIFEST, MAX_BYTES
-from host.checkpoint.stream import folder_contents, refusal, run
+from host.checkpoint.stream import HEADER, ROWS, folder_contents, line, refusal, run
 
 # Never write these two again. They came from: run data.csv --spec forest.toml --limit 1500 --label-delay 5
 #   --label-fraction 0.9 --predictions p.csv --windows format_1_windows.csv --window 400 --save format_1.ckpt
 FORMAT_1 = Path(__file__).with_name("format_1.ckpt")
 FORMAT_1_WINDOWS = Path(__file__).with_name("format_1_windows.csv")
+# Nor this one. It has seen 4,000 rows of the stream, which began again after 3,000, with reuse=true,
+# --label-delay 5, --label-fraction 0.9 and a specification that lacked three of the towns.
+FORMAT_2 = Path(__file__).with_name("format_2.ckpt")
 
 
 @pytest.fixture
@@ -70,6 +74,29 @@ def test_format_1_opens_and_continues():
     forest = Forest.load(FORMAT_1)
     rows = [(2.0, -30, "town1", True), (20.0, -30, "town1", True), (20.0, 40, "town1", True)]
     assert [forest.predict_one(row) for row in rows] == ["low", "mid", "high"]
+
+
+def test_format_2_opens_whole():
+    saved = Checkpoint.load(FORMAT_2)
+    assert (len(saved.image), len(saved.state), zlib.crc32(saved.state.astype("<u4"))) == (
+        1562,
+        1996,
+        276569381,
+    )
+    assert (saved.progress.tally.rows, len(saved.waiting.labels)) == (4000, 5)
+    assert saved.spec.features[2].adopted == ("town20", "town27", "town34")
+    pool = Forest.load(FORMAT_2).backend.pool_figures()
+    assert pool == {"reuse_rate": 3 / 7, "reused_trees": 3, "pool_trees": 6, "pool_states": 2}
+
+
+def test_format_2_continues_to_the_recorded_results():
+    Path("data.csv").write_text(HEADER + "".join(map(line, range(ROWS))) * 3)
+    figures, notes = run(f"data.csv --load {FORMAT_2} --predictions p.csv")
+    assert "--label-delay 5 --label-fraction 0.9" in notes
+    assert "the first 4,000 rows" in notes
+    recorded = {"scored": 8820, "accuracy": 7890 / 8820, "drifts": 18, "reused_trees": 9, "pool_trees": 9}
+    assert {key: figures[key] for key in recorded} == recorded
+    assert zlib.crc32(Path("p.csv").read_bytes()) == 1604958745
 
 
 def test_the_manifest_is_enough_to_decode_the_state(saved):
