@@ -175,7 +175,7 @@ class Request:
         if self.target and self.target.kit:
             require_statistics_on_chip(spec)
         if must_fit and self.target:
-            from arf_boards.refusal import require_room
+            from arf_boards.estimate.refusal import require_room
 
             try:
                 require_room(spec, self.target)

@@ -40,7 +40,9 @@ def stand_in(monkeypatch):
     def use(verilog):
         monkeypatch.setattr(Target, "verilog", lambda self, spec: verilog)
 
-    monkeypatch.setattr("arf_boards.refusal.require_room", lambda spec, board: None)  # it is no forest
+    monkeypatch.setattr(
+        "arf_boards.estimate.refusal.require_room", lambda spec, board: None
+    )  # it is no forest
     use(STAND_IN)
     return use
 

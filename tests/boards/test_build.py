@@ -81,7 +81,7 @@ def test_nextpnr_derives_the_same_clock_from_the_shell(arf, stand_in, board, pre
 
 def test_a_second_build_comes_from_the_cache(arf, stand_in, monkeypatch):
     first = built(arf, BUILD)
-    monkeypatch.setattr("arf_boards.bitstream.flow.run_tool", None)
+    monkeypatch.setattr("arf_boards.bitstream.open_tools.run_tool", None)
     again = arf(BUILD.replace("out", "other"))
     assert "from the cache" in again.stderr and f"{first['fmax_mhz']:.2f} MHz" in again.stdout
     assert Path("other/arf.bit").read_bytes() == Path("out/arf.bit").read_bytes()

@@ -5,9 +5,9 @@ import pytest
 
 from arf_boards.boards import BOARDS, choose_board
 from arf_boards.estimate import estimate
+from arf_boards.estimate.fitting import fit
 from arf_boards.estimate.memories import lane_memories, shared_memories
-from arf_boards.fitting import fit
-from arf_boards.refusal import require_room
+from arf_boards.estimate.refusal import require_room
 from arf_boards.synthesis.yosys import synthesize_core
 from arf_hdl.errors import ArfError
 from arf_hdl.export.verilog import core_verilog

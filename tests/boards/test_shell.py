@@ -4,8 +4,8 @@ import pytest
 from amaranth.sim import Simulator
 
 from arf_boards.boards import BOARDS
-from arf_boards.shell.shell import ResetHold, StatusLights
 from arf_boards.shell.target import Target
+from arf_boards.shell.top_level import ResetHold, StatusLights
 from arf_boards.synthesis.yowasp import run_tool
 
 BUILDABLE = [name for name, board in BOARDS.items() if board.kit]

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from arf_boards.alveo.kernel import kernel_verilog
 from arf_boards.alveo.project import CARDS, PLATFORM_VARIABLE, WORK, XCLBIN, project_files
-from arf_boards.bitstream.build_folder import BuildFolder, Product
 from arf_boards.bitstream.building import SPEC_NAME, holds_spec
 from arf_boards.boards import Board
+from arf_boards.build_folder import BuildFolder, Product
 from arf_hdl.errors import ArfError
 from arf_hdl.geometry import Geometry
 from arf_hdl.spec import Spec

@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from arf_boards.bitstream import vivado
-from arf_boards.bitstream.build_folder import BuildFolder, Product
-from arf_boards.bitstream.flow import TOOLS, make_bitstream
+from arf_boards.bitstream.open_tools import TOOLS, make_bitstream
+from arf_boards.build_folder import BuildFolder, Product
 from arf_boards.shell.target import NAME, Target
 from arf_boards.synthesis.yowasp import log_path, tool_version
 from arf_hdl.errors import ArfError

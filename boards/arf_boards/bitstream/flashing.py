@@ -7,7 +7,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 
-from arf_boards.bitstream.build_folder import BuildFolder
+from arf_boards.build_folder import BuildFolder
 from arf_hdl.errors import ArfError
 
 # On an iCE40, the loader says this and then exits as if all were well.

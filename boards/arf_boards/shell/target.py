@@ -11,7 +11,7 @@ from arf_boards.link import DEFAULT_BUFFER_BYTES, SERIAL_TOP, serial_verilog
 from arf_boards.link.uart import BitRate
 from arf_boards.shell.platforms import load_platform
 from arf_boards.shell.pll import PLLS, Pll
-from arf_boards.shell.shell import Shell
+from arf_boards.shell.top_level import Shell
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import Spec
 

@@ -36,7 +36,7 @@ def log_path(tool: str, folder: Path) -> Path:
 def run_tool(
     tool: str, arguments: list[str], folder: Path, watch: Callable[[str], None] = lambda line: None
 ) -> str:
-    """Returns the log of `yosys`, `nextpnr_ecp5` or the like, and shows `watch` each line as it comes.
+    """Returns the log of `yosys`, `nextpnr-ecp5` or the like, and shows `watch` each line as it comes.
 
     Name files relative to `folder`: the tools see a `/tmp` of their own.
     """

@@ -13,7 +13,7 @@ from arf_fpga.cli.options import shared_options
 from arf_fpga.cli.output import print_json, print_table
 
 if TYPE_CHECKING:
-    from arf_boards.bitstream.build_folder import Product
+    from arf_boards.build_folder import Product
 
 
 @click.command()
@@ -55,7 +55,7 @@ def build(
     from arf_boards.alveo.building import build_for_card, card_clock
     from arf_boards.alveo.project import CARDS
     from arf_boards.bitstream import building
-    from arf_boards.bitstream.build_folder import BuildFolder
+    from arf_boards.build_folder import BuildFolder
     from arf_boards.shell.platforms import board_of_platform
     from arf_boards.shell.target import Target
     from arf_fpga.request import Request

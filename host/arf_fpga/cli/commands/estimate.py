@@ -34,7 +34,7 @@ def estimate(clock: float | None, synthesize: bool, as_json: bool, **options: An
     """
     from arf_boards.boards import choose_board
     from arf_boards.estimate import estimate as estimate_core
-    from arf_boards.refusal import require_room, shortage
+    from arf_boards.estimate.refusal import require_room, shortage
     from arf_boards.synthesis.yosys import synthesize_core
     from arf_fpga.request import Request
 

@@ -10,7 +10,7 @@ from arf_fpga.cli.options import json_option
 from arf_fpga.cli.output import print_json
 
 if TYPE_CHECKING:
-    from arf_boards.bitstream.build_folder import Product
+    from arf_boards.build_folder import Product
 
 
 @click.command()
@@ -32,8 +32,8 @@ def flash(
 ) -> None:
     """Program a board with the bitstream that `build` left in DIR, through openFPGALoader or XRT."""
     from arf_boards.alveo.project import CARDS
-    from arf_boards.bitstream.build_folder import BuildFolder
     from arf_boards.bitstream.flashing import flash_command, run_loader
+    from arf_boards.build_folder import BuildFolder
 
     built = BuildFolder(folder)
     if built.product().board in CARDS:

@@ -17,7 +17,7 @@ from arf_hdl.errors import ArfError
 
 if TYPE_CHECKING:
     from arf_boards.boards import Board
-    from arf_boards.fitting import Fit
+    from arf_boards.estimate.fitting import Fit
     from arf_fpga.request import Request
     from arf_hdl.spec import Reading, Spec
 
@@ -69,7 +69,7 @@ def init(output: Path, force: bool, as_json: bool, **options: Any) -> None:
 
 def _fit(spec: Spec, board: Board, request: Request) -> Fit:
     """Spare codes that nobody asked for are given up where room is so short that the core is compact."""
-    from arf_boards.fitting import fit
+    from arf_boards.estimate.fitting import fit
     from arf_fpga.specifying.spares import with_spares
 
     named = {key.rpartition(".")[2] for key in request.settings()}

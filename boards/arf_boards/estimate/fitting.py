@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from arf_boards.boards import Board
 from arf_boards.estimate import Estimate, estimate
 from arf_boards.estimate.cycles import bounds
-from arf_boards.refusal import shortage
+from arf_boards.estimate.refusal import shortage
 from arf_boards.resources import TITLES, excess
 from arf_hdl.errors import ArfError
 from arf_hdl.gateware.layouts import Layouts

@@ -10,7 +10,7 @@ from amaranth.build.run import BuildPlan
 
 from arf_boards.families import FAMILIES
 from arf_boards.shell.target import NAME, Target
-from arf_boards.synthesis.nextpnr_report import RoutingReport, explain_overflow
+from arf_boards.synthesis.nextpnr import RoutingReport, explain_overflow, report_arguments
 from arf_boards.synthesis.yowasp import log_path, run_tool, tool_version
 from arf_hdl.cache import cached_directory
 from arf_hdl.errors import ArfError
@@ -22,7 +22,6 @@ _OVERRIDES = {
     "ecp5": {},
     "ice40": {"synth_opts": "-dsp", "script_after_read": "; ".join(FAMILIES["ice40"].preparation)},
 }
-_REPORT = "report.json"
 _MILESTONES = {
     "Info: Device utilisation": "placing",
     "Info: Routing..": "routing",
@@ -46,13 +45,13 @@ def make_bitstream(target: Target, verilog: str, seed: int = 1) -> Routed:
     commands = {
         tool: arguments for tool, *arguments in json.loads(plan.files[f"{plan.script}.json"])["commands"]
     }
-    commands[tools[1]] += ["--seed", str(seed), "--report", _REPORT, "--timing-allow-fail"]
+    commands[tools[1]] += report_arguments(seed)
 
     flow = _Flow(target, plan, commands)
     folder = cached_directory("bitstreams", [plan.digest().hex(), json.dumps(commands), *versions], flow.run)
     if not flow.ran:
         logger.info("this design has been built before, and comes from the cache")
-    report = RoutingReport.load(folder / _REPORT, target.board.family)
+    report = RoutingReport.load(folder, target.board.family)
     bitstream = folder / target.bitstream_name if report.meets(target.pll.clock_mhz) else None
     return Routed(bitstream, report, tuple(log_path(tool, folder) for tool in tools[:2]))
 
@@ -77,7 +76,7 @@ class _Flow:
         except ArfError:
             explain_overflow(log_path(nextpnr, folder), board.name)
             raise
-        if RoutingReport.load(folder / _REPORT, board.family).meets(self._target.pll.clock_mhz):
+        if RoutingReport.load(folder, board.family).meets(self._target.pll.clock_mhz):
             self._say("writing the bitstream")
             run_tool(packer, self._commands[packer], folder)
         # Netlists of tens of megabytes, and second copies of the logs.

@@ -7,8 +7,14 @@ from pathlib import Path
 from typing import Any, Self
 
 from arf_boards.resources import TITLES
+from arf_boards.synthesis.yowasp import run_tool, work_folder
 from arf_hdl.errors import ArfError
 
+_REPORT = "report.json"
+# The slowest speed grade, in the package that has a pin for each of a bare core's ports.
+_BARE_DEVICE = ("--85k", "--speed", "6", "--package", "CABGA756")
+# The static placer reaches a higher clock than the default one.
+_BARE_EFFORT = ("--placer", "static", "--freq", "100")
 # An iCE40's flip-flops are part of its logic cells.
 _SITES = {
     "ecp5": {"TRELLIS_COMB": "lut", "TRELLIS_FF": "ff", "DP16KD": "bram", "MULT18X18D": "dsp"},
@@ -32,8 +38,9 @@ class RoutingReport:
     slowest_path: tuple[str, str]
 
     @classmethod
-    def load(cls, path: Path, family: str) -> Self:
-        report = json.loads(path.read_text(encoding="utf-8"))
+    def load(cls, folder: Path, family: str) -> Self:
+        """From the folder in which nextpnr ran with `report_arguments`."""
+        report = json.loads((folder / _REPORT).read_text(encoding="utf-8"))
         clock = min(report["fmax"], key=lambda name: report["fmax"][name]["achieved"])
         sites = {kind: report["utilization"][site] for site, kind in _SITES[family].items()}
         steps = next(
@@ -50,6 +57,20 @@ class RoutingReport:
 
     def meets(self, clock_mhz: float) -> bool:
         return self.fmax_mhz >= clock_mhz
+
+
+def report_arguments(seed: int) -> list[str]:
+    """With these, nextpnr writes its report even for a design that misses its clock."""
+    return ["--seed", str(seed), "--report", _REPORT, "--timing-allow-fail"]
+
+
+def routed_mhz(netlist: str, seed: int) -> float:
+    """Places and routes a bare core on an ECP5-85F. Paths to and from the pins do not count."""
+    arguments = [*_BARE_DEVICE, *_BARE_EFFORT, "--json", "netlist.json", *report_arguments(seed)]
+    with work_folder() as folder:
+        (folder / "netlist.json").write_text(netlist)
+        run_tool("nextpnr-ecp5", arguments, folder)
+        return RoutingReport.load(folder, "ecp5").fmax_mhz
 
 
 def explain_overflow(log: Path, board: str) -> None:
