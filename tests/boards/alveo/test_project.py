@@ -12,6 +12,7 @@ import pytest
 
 from arf_boards.alveo.project import CARDS
 from arf_boards.boards import BOARDS
+from tiny_forest import SPEC
 
 FOLDER = "a [b] $c {d"
 BUILD = ["build", "--spec", "forest.toml", "--board", "alveo-u55c", "-o", FOLDER, "--json"]
@@ -33,6 +34,11 @@ cp "$3" "$2" && [ -z "$FAIL" ]
 """
 
 needs_tools = pytest.mark.skipif(not all(map(shutil.which, ["tclsh", "make"])), reason="needs tclsh and make")
+
+
+@pytest.fixture(autouse=True)
+def saved_spec(arf):
+    SPEC.save("forest.toml")
 
 
 @pytest.fixture(autouse=True)

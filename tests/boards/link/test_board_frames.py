@@ -1,7 +1,6 @@
 """The board's side of the protocol, given frames that the driver would never send."""
 
 from contextlib import closing
-from itertools import count
 
 import pytest
 
@@ -9,32 +8,10 @@ from arf_boards.link.protocol import CRC_BYTES, NO_SESSION, Identity, Kind, Oper
 from arf_fpga.backends.serial_port.frames import END, Frame
 from arf_fpga.backends.serial_port.line import Line
 from arf_fpga.backends.serial_port.session import Status
-from boards.link.tiny import BAUD, BUFFER_BYTES, SPEC
+from boards.link.client import Client
+from tiny_forest import BAUD, BUFFER_BYTES, SPEC
 
 NOTHING = bytes([Operation.CLASSIFY, 0])  # a command without items, whose only reply is the closing byte
-
-
-def frames_of(line):
-    for attempt in count():
-        assert attempt < 10_000, "the board does not answer"
-        yield from line.receive()
-
-
-class Client:
-    def __init__(self, line):
-        self.line, self.frames = line, frames_of(line)
-
-    def next(self, kind):
-        return next(frame for frame in self.frames if frame and frame.kind == kind)
-
-    def status(self, *frames):
-        self.line.send(*frames, Frame(Kind.IDENTIFY, 0))
-        return Status.of(self.next(Kind.STATUS))
-
-    def open(self, session):
-        self.line.send(Frame(Kind.OPEN, session))
-        while Status.of(self.next(Kind.STATUS)).session != session:
-            pass
 
 
 @pytest.fixture

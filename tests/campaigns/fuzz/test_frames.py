@@ -12,10 +12,10 @@ from arf_fpga.backends.serial_port.line import Line
 from arf_fpga.backends.serial_port.session import Status
 from arf_hdl.errors import ArfError
 from arf_sim.model import Model
-from boards.link.test_board_frames import Client
-from boards.link.test_serial_backend import assert_alike, connect
-from boards.link.tiny import BAUD, SPEC, tiny_stream
+from boards.link.client import Client
 from campaigns.fuzz.effort import EFFORTS, assert_short, edited, examples
+from host.backends.serial_port.driving import assert_alike, connect
+from tiny_forest import BAUD, SPEC, tiny_stream
 
 FRAME = Frame(Kind.REPLIES, 0x7E7D, b"\x7e\x7d\x5e\x5d\0")
 STATUS = PROGRESS.pack(1, 2) + Identity.of(SPEC).pack()

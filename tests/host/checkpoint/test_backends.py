@@ -9,8 +9,8 @@ import pytest
 
 from arf_fpga import BoardReset, Forest
 from arf_fpga.backends.serial_port.forest import SerialForest
-from boards.link.tiny import BAUD, LABEL, SPEC
 from host.checkpoint.stream import invoke, outcome, run
+from tiny_forest import BAUD, LABEL, SPEC
 
 ROWS = 1000
 FRESH = "--spec forest.toml --label-delay 2 --label-fraction 0.9"

@@ -1,4 +1,4 @@
-"""What a user of either library does with a forest of `link.tiny.SPEC`."""
+"""What a user of either library does with a forest of `tiny_forest.SPEC`."""
 
 import pickle
 

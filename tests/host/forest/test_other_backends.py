@@ -5,8 +5,8 @@ from sklearn.model_selection import GridSearchCV
 
 from arf_fpga import ArfError, Forest
 from arf_sim.rtl import RtlForest
-from boards.link.tiny import BAUD, SPEC
 from host.forest.habits import X, Y, use_every_method
+from tiny_forest import BAUD, SPEC
 
 
 def test_on_the_verilog():

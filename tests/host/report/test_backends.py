@@ -3,10 +3,9 @@
 import numpy as np
 import pytest
 
-from boards.alveo.conftest import arf, install, machine  # noqa: F401
-from boards.link.tiny import BAUD, SPEC
 from host.report.pages import Page, run, write_table
 from host.sweep.sweeps import sweep
+from tiny_forest import BAUD, SPEC
 
 LEARNING = ("confusion", "drifts", "features", "tree")
 FRESH = "data.csv --spec forest.toml --label-delay 2"
@@ -54,7 +53,7 @@ def test_a_board(expected, board):
     assert "Cycles estimated" in Page()["hardware"]
 
 
-def test_a_card(expected, machine):  # noqa: F811
+def test_a_card(expected, machine):
     run(f"{FRESH} --backend xrt --xclbin arf.xclbin")
     assert_equal(Page(), expected)
     assert "Cycles counted by the card" in Page()["hardware"]

@@ -8,8 +8,8 @@ from arf_fpga.backends.recovery import Recovering
 from arf_fpga.virtual_board import VirtualBoard
 from arf_sim.model import Model
 from arf_sim.rtl import RtlForest
-from boards.link.tiny import BAUD, BUFFER_BYTES, CLOCK_HZ
 from host.reuse.scenario import agree, recurring_stream, reusing_spec
+from tiny_forest import BAUD, BUFFER_BYTES, CLOCK_HZ
 
 ROWS = 12000
 

@@ -8,16 +8,16 @@ from arf_fpga.backends.xrt.forest import XrtForest
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import configure
 from arf_sim.model import Model
-from boards.alveo.iris import assert_same, iris_stream
-from boards.link.tiny import SPEC
 from sim.core.scenario import part
+from tiny_forest import SPEC
+from tiny_irises import assert_same, iris_stream
 
 STREAM = iris_stream(3000)
 
 
 @pytest.fixture
-def machine(install):
-    return install(configure(SPEC, statistics_banks=4), 2**13)
+def machine(install_card):
+    return install_card(configure(SPEC, statistics_banks=4), 2**13)
 
 
 def test_the_driver_learns_of_the_banks_from_the_kernel(machine):

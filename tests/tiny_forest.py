@@ -1,4 +1,4 @@
-"""The one forest that every test on a virtual board uses, so that it is compiled once."""
+"""The one forest that every test on a virtual board or a simulated card uses, so that it is compiled once."""
 
 import numpy as np
 

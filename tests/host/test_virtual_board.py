@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from arf_fpga.backends import open_backend
 from arf_fpga.cli import main
 from arf_hdl.errors import BoardReset
-from boards.link.tiny import BUFFER_BYTES, CLOCK_HZ, SPEC
+from tiny_forest import BUFFER_BYTES, CLOCK_HZ, SPEC
 
 
 @pytest.fixture

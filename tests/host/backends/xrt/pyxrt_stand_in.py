@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from boards.alveo.card import BASE, READ, WRITE, bank_base
+from host.backends.xrt.card import BASE, READ, WRITE, bank_base
 
 __all__ = ["bo", "device", "ert_cmd_state", "kernel", "run", "uuid", "xclBOSyncDirection"]
 

@@ -1,4 +1,4 @@
-"""Fisher's irises, cut to fit the link tests' tiny forest, so that its bare core is compiled only once."""
+"""Fisher's irises, cut to fit the tiny forest, so that its bare core is compiled only once."""
 
 from functools import cache
 
@@ -9,7 +9,7 @@ from sklearn.datasets import load_iris
 from arf_fpga.coding.encoding import Encoder
 from arf_fpga.data.memory import MemoryTable, columns_of
 from arf_hdl.samples import Mode, Samples
-from boards.link.tiny import LABEL, SPEC
+from tiny_forest import LABEL, SPEC
 
 
 @cache

@@ -17,29 +17,17 @@ from arf_hdl.spec import IntegerFeature, Label, Spec, configure
 from arf_hdl.state.counters import Activity
 from arf_sim.bridge import Noise
 from arf_sim.model import Event, Model
-from boards.link.tiny import BAUD, SPEC, after, tiny_stream
+from host.backends.serial_port.driving import assert_alike, connect
 from sim.core.scenario import drifting_stream, part, small_spec
+from tiny_forest import BAUD, SPEC, after, tiny_stream
 
 SAMPLE_BYTES = 5
-
-
-def connect(board, **options):
-    """A busy test machine can stall the simulation for long."""
-    return open_backend("serial", board.spec, port=board.port, baud=board.baud, timeout=120, **options)
 
 
 @pytest.fixture
 def forest(board):
     with connect(board) as forest:
         yield forest
-
-
-def assert_alike(forest, model, samples):
-    results, expected = forest.process(samples), model.process(samples)
-    np.testing.assert_array_equal(results.classes, expected.classes)
-    np.testing.assert_array_equal(results.scores, expected.scores)
-    # The state counts the samples that were learnt, so none was lost or learnt twice.
-    assert model.layout.first_difference(forest.read_state(), model.read_state()) is None
 
 
 def test_a_stream_that_wraps_both_offsets_equals_the_model(board, forest):

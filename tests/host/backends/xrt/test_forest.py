@@ -15,12 +15,13 @@ from arf_hdl.errors import ArfError
 from arf_hdl.spec import configure
 from arf_hdl.state.counters import Activity
 from arf_sim.model import Model
-from boards.alveo import pyxrt_stand_in
-from boards.alveo.iris import assert_same, iris_stream, irises
-from boards.link.tiny import SPEC
+from host.backends.xrt import pyxrt_stand_in
 from host.checkpoint.stream import outcome
+from host.forest.habits import use_every_method
 from host.reuse.scenario import agree, recurring_stream, reusing_spec
 from sim.core.scenario import part
+from tiny_forest import SPEC
+from tiny_irises import assert_same, iris_stream, irises
 
 STREAM = iris_stream(9000)
 ON_CARD = "--backend xrt --xclbin arf.xclbin"
@@ -192,6 +193,10 @@ def test_python_saves_and_loads_on_the_card(machine):
     assert predictions == Forest(SPEC).test_then_train(X, y).tolist()
 
 
+def test_the_methods_of_river_and_scikit_learn_give_the_models_answers(machine):
+    assert use_every_method(Forest(SPEC, "xrt", xclbin="arf.xclbin")) == use_every_method(Forest(SPEC))
+
+
 def test_flash_loads_the_xclbin_and_says_how_to_run(arf, machine, monkeypatch):
     monkeypatch.setenv("PATH", "")
     monkeypatch.setattr("arf_boards.alveo.building.kernel_verilog", lambda spec: "")
@@ -206,8 +211,8 @@ def test_flash_loads_the_xclbin_and_says_how_to_run(arf, machine, monkeypatch):
 
 
 @pytest.mark.slow
-def test_trees_return_through_the_kernel(install):
+def test_trees_return_through_the_kernel(install_card):
     spec = reusing_spec(trees=2, depth=4, leaves=16, tests=14)
-    install(spec, 2**15)
+    install_card(spec, 2**15)
     with open_backend("xrt", spec, xclbin="arf.xclbin") as forest:
         agree(forest, spec, recurring_stream(8000))

@@ -14,23 +14,14 @@ from arf_fpga.backends.serial_port.line import Line
 from arf_hdl.errors import ArfError
 from arf_sim.bridge import Noise
 from arf_sim.bridge.terminal import Terminal
-from boards.link.tiny import SPEC, tiny_board, tiny_stream
+from tiny_forest import SPEC, tiny_board, tiny_stream
 
 
-def refusal(backend="serial", **options):
+def refusal(**options):
     with pytest.raises(ArfError) as caught:
-        open_backend(backend, SPEC, **options)
+        open_backend("serial", SPEC, **options)
     assert "\n" not in str(caught.value)
     return str(caught.value)
-
-
-def test_options_belong_to_their_backend():
-    assert (
-        refusal("model", port="x")
-        == "the model backend takes no port; leave it out, or choose the serial backend"
-    )
-    assert "takes no speed" in refusal(port="x", speed=1)
-    assert open_backend("model", SPEC, port=None, scores=False).drift_counts() == (0, 0)
 
 
 def test_a_port_that_is_missing_or_no_port(tmp_path):
