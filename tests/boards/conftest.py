@@ -5,20 +5,9 @@ from click.testing import CliRunner
 
 from arf_boards.shell.target import Target
 from arf_fpga.cli import main
+from boards.stand_ins import STAND_IN
 
 DATA = "x,flag,y\n" + "".join(f"{row * 37 % 100},{row % 2},{row * 37 % 100 > 40}\n" for row in range(200))
-# Has the ports of a forest and its link, and builds in seconds. Its product is too slow for 300 MHz.
-STAND_IN = """
-module arf_serial(input clk, rst, rx, output reg tx, output [4:0] status);
-  reg [7:0] heard, product;
-  always @(posedge clk) begin
-    heard <= rst ? 0 : {heard, rx};
-    product <= heard * product + rx;
-    tx <= ^product;
-  end
-  assign status = heard;
-endmodule
-"""
 
 
 @pytest.fixture(scope="session")
@@ -40,9 +29,8 @@ def stand_in(monkeypatch):
     def use(verilog):
         monkeypatch.setattr(Target, "verilog", lambda self, spec: verilog)
 
-    monkeypatch.setattr(
-        "arf_boards.estimate.refusal.require_room", lambda spec, board: None
-    )  # it is no forest
+    # It is no forest, so the estimate does not apply.
+    monkeypatch.setattr("arf_boards.estimate.refusal.require_room", lambda spec, board: None)
     use(STAND_IN)
     return use
 

@@ -12,26 +12,11 @@ import pytest
 
 from arf_boards.alveo.project import CARDS
 from arf_boards.boards import BOARDS
+from boards.stand_ins import VIVADO, VPP, write_program
 from tiny_forest import SPEC
 
 FOLDER = "a [b] $c {d"
 BUILD = ["build", "--spec", "forest.toml", "--board", "alveo-u55c", "-o", FOLDER, "--json"]
-# These show only that the scripts are sound, agree with each other, and do things in the right order.
-VIVADO = """#!/usr/bin/env tclsh
-set record [open ../vivado.log w]
-proc unknown {args} { puts $::record [join $args |]; return <[lindex $args 1]> }
-proc add_files {args} { close [open [lindex $args end]] }
-proc package_xo {args} {
-    unknown package_xo {*}$args
-    file copy [dict get $args -kernel_xml] [dict get $args -xo_path]
-}
-source [lindex $argv end]
-"""
-VPP = """#!/bin/sh
-printf '%s\\n' "$@" > ../v++.log
-while [ "$1" != --output ]; do shift; done
-cp "$3" "$2" && [ -z "$FAIL" ]
-"""
 
 needs_tools = pytest.mark.skipif(not all(map(shutil.which, ["tclsh", "make"])), reason="needs tclsh and make")
 
@@ -49,9 +34,8 @@ def quick_verilog(monkeypatch):
 @pytest.fixture
 def vitis(tmp_path, monkeypatch):
     (tools := tmp_path / "tools").mkdir()
-    for name, text in (("vivado", VIVADO), ("v++", VPP)):
-        (tools / name).write_text(text)
-        (tools / name).chmod(0o755)
+    write_program(tools / "vivado", VIVADO)
+    write_program(tools / "v++", VPP)
     monkeypatch.setenv("PATH", f"{tools}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.delenv("VITIS_PLATFORM", raising=False)
 

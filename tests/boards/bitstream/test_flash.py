@@ -1,26 +1,17 @@
 import json
 import shlex
-import sys
 from pathlib import Path
 
 import pytest
 
-# Stands in for openFPGALoader.
-LOADER = f"""#!{sys.executable}
-import json, os, sys
-json.dump(sys.argv[1:], open("arguments.json", "w"))
-print("Loading: 100%")
-print(os.environ.get("SAYS", "Done"))
-sys.exit(int(os.environ.get("STATUS", 0)))
-"""
+from boards.stand_ins import LOADER, write_program
 
 
 @pytest.fixture(autouse=True)
 def loader(arf, stand_in, monkeypatch):
     assert arf("build data.csv --board ulx3s-12f -o out").exit_code == 0
     program = Path("openFPGALoader").absolute()
-    program.write_text(LOADER)
-    program.chmod(0o755)
+    write_program(program, LOADER)
     monkeypatch.setenv("OPENFPGALOADER", str(program))
 
 
