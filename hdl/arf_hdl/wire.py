@@ -9,7 +9,8 @@ from arf_hdl.bitfields import pack_fields, unpack_fields
 from arf_hdl.constants import FULL_VOTE
 from arf_hdl.geometry import Geometry, index_bits
 from arf_hdl.samples import Mode, Results, Samples
-from arf_hdl.state.layout import WORD_BITS, RowNumbers, StateLayout
+from arf_hdl.state.layout import RowNumbers, StateLayout
+from arf_hdl.state.regions import WORD_BITS
 
 Widths = dict[str, int | list[int]]  # fields from bit 0 up; a list is a vector
 Beats = NDArray[np.uint8]  # [beat, byte], little-endian

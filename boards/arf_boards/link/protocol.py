@@ -9,7 +9,7 @@ from arf_hdl.errors import ArfError
 from arf_hdl.geometry import Geometry, index_bits
 from arf_hdl.identity import specification_hash
 from arf_hdl.spec import Spec
-from arf_hdl.state.layout import WORD_BITS
+from arf_hdl.state.regions import WORD_BITS
 from arf_hdl.wire import Widths, Wire, beat_bytes
 
 VERSION = 1

@@ -12,7 +12,7 @@ from arf_hdl.geometry import Geometry, index_bits
 from arf_hdl.spec import Spec
 from arf_hdl.state.banks import Banks
 from arf_hdl.state.counters import Activity
-from arf_hdl.state.layout import WORD_BITS
+from arf_hdl.state.regions import WORD_BITS
 from arf_hdl.timing import Timing
 from arf_hdl.wire import Widths, Wire
 

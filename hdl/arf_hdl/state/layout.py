@@ -1,75 +1,22 @@
 """The forest's whole state as tables of 32-bit words. All zeros is a fresh forest.
 
-The gateware keeps each region in one memory, the golden model in arrays of the same names, and the
-state port reads and writes it. Nothing here depends on the `[hardware]` settings.
+Nothing here depends on the `[hardware]` settings, so a state moves between any cores of one learner.
 """
-
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arf_hdl import constants as c
 from arf_hdl.bitfields import pack_fields, unpack_fields
 from arf_hdl.errors import ArfError
 from arf_hdl.geometry import Geometry, index_bits
+from arf_hdl.state.consistency import inconsistency, weights_add_up
 from arf_hdl.state.counters import COUNTER_BITS, Activity
-from arf_hdl.state.sense import nonsense_in_rows, weights_add_up
+from arf_hdl.state.regions import WORD_BITS, Field, Region, state_regions
 
-WORD_BITS = 32
 MAX_STATE_BYTES = 2**30
 
 Fields = dict[str, NDArray[np.int64]]  # of some rows of a region, each as `[row, element]`
 RowNumbers = NDArray[np.int64]  # counted through all members, as in an image
-
-
-@dataclass(frozen=True)
-class Field:
-    """A number, or a vector of numbers, and the values that each may take."""
-
-    name: str
-    values: range | tuple[range, ...]
-
-    @property
-    def is_vector(self) -> bool:
-        return isinstance(self.values, tuple)
-
-    @property
-    def ranges(self) -> tuple[range, ...]:
-        return self.values if isinstance(self.values, tuple) else (self.values,)
-
-    @property
-    def widths(self) -> list[int]:
-        return [index_bits(values.stop) + (values.start < 0) for values in self.ranges]
-
-
-@dataclass(frozen=True)
-class Region:
-    """`rows` rows for each of `members`, with the fields packed from bit 0 up."""
-
-    name: str
-    members: int
-    rows: int
-    fields: tuple[Field, ...]
-    shared: bool = False  # by the whole forest, which then counts as one member
-
-    @cached_property
-    def widths(self) -> list[int]:
-        return [width for field in self.fields for width in field.widths]
-
-    @property
-    def words(self) -> int:
-        """Words in a row."""
-        return -(-sum(self.widths) // WORD_BITS)
-
-    @property
-    def size(self) -> int:
-        return self.members * self.rows * self.words
-
-    def lane_rows(self, geometry: Geometry) -> int:
-        """Rows in one memory of the gateware."""
-        return self.rows * (1 if self.shared else geometry.lane_capacity)
 
 
 class StateLayout:
@@ -77,7 +24,7 @@ class StateLayout:
 
     def __init__(self, geometry: Geometry) -> None:
         self._geometry = geometry
-        self.regions = {region.name: region for region in _regions(geometry)}
+        self.regions = {region.name: region for region in state_regions(geometry)}
         self.size = sum(region.size for region in self.regions.values())
         if (size := self.size * WORD_BITS // 8) > MAX_STATE_BYTES:
             raise ArfError(
@@ -152,8 +99,8 @@ class StateLayout:
         for field in self[name].fields:
             if (fields[field.name] >= [values.stop for values in field.ranges]).any():
                 raise ArfError(f"the state is damaged: {name}.{field.name} is out of range")
-        if nonsense := nonsense_in_rows(self._geometry, name, fields):
-            raise ArfError(f"the state is damaged: {name} {nonsense}")
+        if fault := inconsistency(self._geometry, name, fields):
+            raise ArfError(f"the state is damaged: {name} {fault}")
 
     def first_difference(self, image: NDArray[np.uint32], expected: NDArray[np.uint32]) -> str | None:
         for (name, words), wanted in zip(
@@ -167,136 +114,3 @@ class StateLayout:
                     f"is {words[at]:#010x}; the model has {wanted[at]:#010x}"
                 )
         return None
-
-
-def _regions(g: Geometry) -> list[Region]:
-    def region(name: str, rows: int, **fields: range | tuple[range, ...]) -> Region:
-        return Region(name, g.members, rows, tuple(Field(*field) for field in fields.items()))
-
-    flag, byte = range(2), range(256)
-    label, leaf, node = range(g.classes), range(g.leaves), range(max(g.level_nodes))
-    feature, code = range(g.features), range(2**g.code_bits)
-    blocks, errors = range(c.MAX_BLOCKS + 1), range(c.MAX_BLOCKS * c.BLOCK + 1)
-    majority = (Field("leader", label), Field("lead", range(c.MAX_MAJORITY + 1)))
-    trees, slots = g.sides, g.sides * g.slots
-
-    # The background tree follows the voting tree's side, and then the candidate; or the reverse, if `turned`.
-    third_side = {"turned": flag, "candidate": flag} if g.reuse else {}
-    count = range(2**c.AGREEMENT_BITS)
-    margins = (count,) * g.classes
-    agreement = region("agreement", trees, hits=count, answers=margins, labels=margins)
-
-    def level(number: int) -> Region:
-        inner = number < g.depth
-        return region(
-            f"level{number}",
-            trees * g.level_nodes[number],
-            branch=flag if inner else range(1),
-            feature=feature if inner else range(1),
-            value=range(max(len(code), g.leaves)) if inner else leaf,  # a threshold, or a leaf's number
-            pair=range(g.level_nodes[number + 1] // 2 if inner else 1),
-        )
-
-    return [
-        # Broadcast
-        Region("clock", 1, 1, (Field("now", range(2**c.CLOCK_BITS)),), shared=True),
-        *(
-            Region(f"majorities{n}", 1, 2 ** g.input_bits[summarised], majority, shared=True)
-            for n, summarised in enumerate(g.summarised)
-        ),
-        # Forest management
-        region("roles", 1, side=range(g.sides), background=range(min(g.sides, 2)), **third_side),
-        region("verdicts", 1, action=range(len(c.Action)), forget=flag),
-        region(
-            "schedule",
-            trees,
-            pending=flag,
-            raised=range(c.BLOCK),
-            cancelled=flag if g.sides == 1 else range(1),
-        ),
-        region(
-            "splits",
-            trees,
-            level=range(g.depth),
-            index=node,
-            pair=range(len(node) // 2),
-            feature=feature,
-            threshold=code,
-            left_leaf=leaf,
-            right_leaf=leaf,
-            left_label=label,
-            right_label=label,
-        ),
-        # Inference engine
-        *map(level, range(g.depth + 1)),
-        # Leaf update
-        region(
-            "leaves",
-            trees * g.leaves,
-            probabilities=(byte,) * g.classes,
-            last=label,
-            seen=range(2**c.SLOWEST_RATE),
-        ),
-        region(
-            "standing", trees, trust=range(-c.RECENCY_LIMIT, c.RECENCY_LIMIT), skill=range(2**c.SKILL_BITS)
-        ),
-        *([agreement] if g.reuse else []),
-        # Training engine
-        region("generators", trees, word=range(2**32)),
-        region("growth", trees, splits=leaf, pairs=tuple(range(n // 2 + 1) for n in g.level_nodes[1:])),
-        # One more than the place of the group's last split feature; 0 for none.
-        region("draws", 1, winners=tuple(range(size + 1 if size > 1 else 1) for size in g.group_sizes)),
-        region("trials", trees, countdown=range(g.delay + 1), slot=range(g.slots)),
-        region(
-            "slots",
-            slots,
-            taken=range(g.group_tests + 1),  # thresholds so far; 0 marks a free slot
-            owner=range(g.leaves // g.slots),
-            stamp=range(2**c.CLOCK_BITS),
-            weight=range(c.MAX_SLOT_WEIGHT + 1),
-            due=flag,
-            leader=label,
-            lead=range(c.MAX_LEAD + c.MAX_WEIGHT),
-            present=(flag,) * g.classes,
-            choices=tuple(map(range, g.group_sizes)),
-        ),
-        *(
-            region(f"thresholds{n}", slots, thresholds=tuple(range(2**bits) for bits in g.group_bits))
-            for n in range(g.group_tests)
-        ),
-        region("statistics", slots * g.classes, counters=(byte,) * (g.tests + 1)),  # the total comes last
-        # ADWIN
-        region(
-            "windows",
-            1,
-            block_errors=range(c.BLOCK + 1),
-            primed=flag,
-            emptying=flag,
-            carrying=flag,
-            carry=range(c.BLOCK * 2**c.WINDOW_ROWS + 1),
-            blocks=blocks,
-            errors=errors,
-            recent_blocks=blocks,
-            recent_errors=errors,
-        ),
-        region(
-            "rings",
-            c.WINDOW_ROWS,
-            head=range(c.ROW_BUCKETS),
-            filled=range(c.ROW_BUCKETS + 1),
-            buckets=(range(c.BLOCK * 2 ** (c.WINDOW_ROWS - 1) + 1),) * c.ROW_BUCKETS,
-        ),
-        region(
-            "alarms",
-            1,
-            warnings=range(2**32),
-            drifts=range(2**32),
-            rose=flag,
-            drifted=flag,
-            fell=flag,
-            warned=flag,
-            confirmed=flag,
-            calm=range(c.CALM_BLOCKS),
-            duel=range(-c.DUEL_LIMIT, c.DUEL_LIMIT) if g.sides > 1 else range(1),
-        ),
-    ]

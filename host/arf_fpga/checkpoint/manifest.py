@@ -8,7 +8,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from arf_hdl.state.layout import Region
+from arf_hdl.state.regions import Region
 
 FORMAT = 2
 

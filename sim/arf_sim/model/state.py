@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from arf_hdl import constants as c
 from arf_hdl.geometry import Geometry, index_bits
-from arf_hdl.state.layout import Field, Region, StateLayout
+from arf_hdl.state.layout import StateLayout
+from arf_hdl.state.regions import Field, Region
 
 Array = NDArray[Any]
 Record = Any  # one row of a region, with its fields as attributes

@@ -10,7 +10,7 @@ from arf_hdl.gateware.parts.logic import pack, select, words_of
 from arf_hdl.gateware.parts.pipeline import Pipeline
 from arf_hdl.gateware.parts.queue import outstanding, queue
 from arf_hdl.gateware.state_port.port import StatePort
-from arf_hdl.state.layout import WORD_BITS
+from arf_hdl.state.regions import WORD_BITS
 
 
 def request_layout(layouts: Layouts) -> data.Layout:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from amaranth import Cat, Const, Mux, Shape, Value
 from amaranth.lib import data
 
-from arf_hdl.state.layout import WORD_BITS
+from arf_hdl.state.regions import WORD_BITS
 
 T = TypeVar("T")
 

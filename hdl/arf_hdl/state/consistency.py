@@ -10,7 +10,7 @@ from arf_hdl.geometry import Geometry
 Fields = Mapping[str, NDArray[np.int64]]
 
 
-def nonsense_in_rows(g: Geometry, region: str, fields: Fields) -> str | None:
+def inconsistency(g: Geometry, region: str, fields: Fields) -> str | None:
     if region.startswith("level") and ((fields["branch"] == 0) & (fields["value"] >= g.leaves)).any():
         return "names a leaf that does not exist"
     if region == "splits":
