@@ -65,7 +65,8 @@ class Geometry:
         self.draw_bits = index_bits(max(self.group_sizes)) + 3
         self.split_bounds = split_bounds(learner.split_delta, self.features // self.groups)
 
-        lanes = spec.hardware.lanes
+        self.lanes = lanes = spec.hardware.lanes
         self.lane_members = [len(range(lane, self.members, lanes)) for lane in range(lanes)]
+        self.first_members = [sum(self.lane_members[:lane]) for lane in range(lanes)]
         self.lane_capacity = max(self.lane_members)
         self.lane_trees = self.lane_capacity * self.sides

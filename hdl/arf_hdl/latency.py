@@ -14,5 +14,5 @@ def idle_latency(g: Geometry) -> int:
     """
     timing = Timing.of(g)
     to_lane = READ_LATENCY * bool(g.summarised) + timing.fan_out_clocks + _JOB_QUEUE * timing.job_queue
-    adding_and_comparing = index_bits(len(g.lane_members)) + index_bits(g.classes)
+    adding_and_comparing = index_bits(g.lanes) + index_bits(g.classes)
     return _FIXED_STAGES + to_lane + g.lane_capacity + timing.inference_clocks + adding_and_comparing

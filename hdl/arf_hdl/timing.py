@@ -42,7 +42,6 @@ class Timing:
         sample_clocks = max(g.lane_capacity, shortest_round_trip // (g.delay + 1))
         revisit = min(max(sample_clocks, FASTEST_REVISIT), SLOWEST_REVISIT)
         level_clocks = 2 if revisit < PLAIN_REVISIT else 3
-        lanes = len(g.lane_members)
         compact = g.spec.hardware.queue == 1
         if compact:
             revisit = FASTEST_REVISIT
@@ -51,9 +50,9 @@ class Timing:
             revisit=revisit,
             level_clocks=level_clocks,
             inference_clocks=level_clocks * (g.depth + 1) - 1,  # the deepest level compares nothing
-            fan_out_clocks=0 if lanes == 1 else 2,
-            fan_in_clocks=1 + next(n for n in count() if lanes <= LANE_GROUP**n),
-            job_queue=not compact and (lanes > 1 or revisit < SLOWEST_REVISIT),
+            fan_out_clocks=0 if g.lanes == 1 else 2,
+            fan_in_clocks=1 + next(n for n in count() if g.lanes <= LANE_GROUP**n),
+            job_queue=not compact and (g.lanes > 1 or revisit < SLOWEST_REVISIT),
             compact=compact,
             step_clocks=_SETTLING + max(g.depth + 1, turns) if compact else 1,
             trial_steps=g.lane_trees + 1,

@@ -142,7 +142,7 @@ class _Forest(Block):
         for number, lane in enumerate(lanes):
             m.submodules[f"lane{number}"] = lane
             m.d.comb += [
-                lane.first_member.eq(sum(counts[:number])),
+                lane.first_member.eq(self.geometry.first_members[number]),
                 lane.last_member.eq(counts[number] - 1),
                 Cat(lane.job_valid, lane.job).eq(jobs[number]),
                 lane.access.eq(accesses[number]),
@@ -196,7 +196,7 @@ class _Forest(Block):
 
     def _fan_out(self, m: Module, name: str, value: Value) -> list[Value]:
         """A copy for each lane, through registers that let a group of lanes sit on another die."""
-        lanes = len(self.geometry.lane_members)
+        lanes = self.geometry.lanes
         if not self.timing.fan_out_clocks:
             return [value] * lanes
         trunk = Signal.like(value, name=f"{name}_trunk", reset_less=True)

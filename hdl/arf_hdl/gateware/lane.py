@@ -41,7 +41,7 @@ class Lane(Block):
     def __init__(self, layouts: Layouts) -> None:
         super().__init__(
             layouts,
-            first_member=In(range(layouts.geometry.members)),
+            first_member=In(layouts.forest_member),
             last_member=In(layouts.member),
             job_valid=In(1),
             job=In(layouts.job),

@@ -63,6 +63,7 @@ class Layouts:
 
         label, leaf, node = range(g.classes), range(g.leaves), range(max(g.level_nodes))
         self.tree, self.member, self.stamp = range(g.lane_trees), range(g.lane_capacity), range(c.BLOCK)
+        self.forest_member = range(g.members)
         self.slot_address = range(g.lane_trees * g.slots)
         self.counters_address = range(len(self.slot_address) * g.classes)
         self.slot_weight = range(c.MAX_SLOT_WEIGHT + 1)
@@ -151,7 +152,7 @@ class Layouts:
             {"updates": Out(stream.Signature(self.update)), "arrived": In(1), "row": In(self.counters)}
         )
         # The store's clients are the lanes and then the state port, which wants one word of the row.
-        asker = {"client": range(len(g.lane_members) + 1), "word": range(self.state["statistics"].words)}
+        asker = {"client": range(g.lanes + 1), "word": range(self.state["statistics"].words)}
         self.store_access = struct(address=range(self.banks.rows), **change, addend=self.counters, **asker)
         self.store_answer = struct(valid=1, write=1, row=self.counters, **asker)
 

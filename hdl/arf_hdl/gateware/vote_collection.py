@@ -32,7 +32,7 @@ class VoteCollection(Block):
     """
 
     def __init__(self, layouts: Layouts) -> None:
-        lanes = len(layouts.geometry.lane_members)
+        lanes = layouts.geometry.lanes
         super().__init__(
             layouts,
             tickets=In(stream.Signature(layouts.ticket)),

@@ -62,7 +62,7 @@ class StateAccess(Block):
             requests.ready.eq(accesses.ready | ~accesses.valid),
             accesses.payload.eq(access),
             accesses.payload.addend.eq(Mux(access.write, row, 0)),
-            accesses.payload.client.eq(len(self.geometry.lane_members)),
+            accesses.payload.client.eq(self.geometry.lanes),
         ]
         with m.If(requests.ready):
             m.d.sync += accesses.valid.eq(requests.valid & (request.store | ~request.write))

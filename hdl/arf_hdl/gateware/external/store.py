@@ -26,7 +26,7 @@ class ExternalStore(Block):
         replies = stream.Signature(layouts.state_reply)
         super().__init__(
             layouts,
-            updates=In(stream.Signature(layouts.update)).array(len(layouts.geometry.lane_members)),
+            updates=In(stream.Signature(layouts.update)).array(layouts.geometry.lanes),
             fetched=Out(layouts.store_answer),
             issued=In(1),
             access=In(layouts.access),
@@ -39,7 +39,7 @@ class ExternalStore(Block):
         )
 
     def build(self, m: Module, p: Pipeline) -> None:
-        layouts, counts = self.layouts, self.geometry.lane_members
+        layouts = self.layouts
         m.submodules.updater = updater = Updater(layouts)
         m.submodules.state_access = state = StateAccess(layouts)
         wiring.connect(m, updater.banks, wiring.flipped(self.banks))
@@ -49,7 +49,7 @@ class ExternalStore(Block):
         merged = self._merge(m, merges)
 
         update, lane = merged.payload.update, merged.payload.lane
-        first_rows = [sum(counts[:number]) * layouts.banks.member_rows for number in range(len(counts))]
+        first_rows = [member * layouts.banks.member_rows for member in self.geometry.first_members]
         access = {
             "address": select(lane, first_rows) + update.address,
             "write": update.write,
@@ -59,7 +59,7 @@ class ExternalStore(Block):
         }
         # The lanes are idle whenever the state port is in use, so the two never meet.
         answer, accesses = updater.answer, updater.accesses
-        for_state = answer.client == len(counts)
+        for_state = answer.client == self.geometry.lanes
         m.d.comb += [
             accesses.valid.eq(merged.valid | state.accesses.valid),
             accesses.payload.eq(

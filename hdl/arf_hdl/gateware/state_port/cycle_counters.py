@@ -19,7 +19,7 @@ class CycleCounters(StatefulBlock):
     """
 
     def __init__(self, layouts: Layouts) -> None:
-        lanes = len(layouts.geometry.lane_members)
+        lanes = layouts.geometry.lanes
         super().__init__(layouts, activity=In(layouts.activity).array(lanes), full=In(1), blocked=In(1))
 
     def build(self, m: Module, p: Pipeline) -> None:

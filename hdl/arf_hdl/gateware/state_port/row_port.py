@@ -25,7 +25,7 @@ class RowPort(Block):
     def __init__(self, layouts: Layouts) -> None:
         super().__init__(
             layouts,
-            first_member=In(range(layouts.geometry.members)),
+            first_member=In(layouts.forest_member),
             last_member=In(layouts.member),
             access=In(layouts.access),
             row_access=Out(layouts.row_access),

@@ -30,8 +30,9 @@ class Bagging(StatefulBlock):
     """
 
     def __init__(self, layouts: Layouts) -> None:
-        members = range(layouts.geometry.members)
-        super().__init__(layouts, op=In(layouts.op), first_member=In(members), draw=Out(layouts.draw))
+        super().__init__(
+            layouts, op=In(layouts.op), first_member=In(layouts.forest_member), draw=Out(layouts.draw)
+        )
 
     def build(self, m: Module, p: Pipeline) -> None:
         g = self.geometry

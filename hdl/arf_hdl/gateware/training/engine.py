@@ -30,7 +30,7 @@ class TrainingEngine(StatefulBlock):
             op=In(layouts.op),
             features=In(layouts.features),
             missed=In(1),
-            first_member=In(range(layouts.geometry.members)),
+            first_member=In(layouts.forest_member),
             decision=Out(layouts.decision),
             undecided=Out(layouts.undecided),
             **outbox_ports(layouts),
