@@ -111,7 +111,7 @@ MUTANTS = [
     *in_file("parts/queue", "parts", ("quiet.eq(left == 1)", "quiet.eq(left <= 2)")),
     *in_file("parts/memory", "storage", ("self._forwarded >= 2", "self._forwarded >= 3")),
     *in_file("lane", SLOW_TRIALS, ("drained & ~training.undecided.valid", "drained")),
-    *in_file("core", WHOLE_CORE, ("self.geometry.first_members[number]", "number * counts[number]")),
+    *in_file("forest", WHOLE_CORE, ("self.geometry.first_members[number]", "number * counts[number]")),
     *in_file("external/directory", EXTERNAL, (" & (ring.row.address == p.address)", "")),
     *in_file("external/bank", "external", ("offered & ~ResetSignal()", "offered")),
 ]
