@@ -10,6 +10,7 @@ FASTEST_REVISIT = 2
 PLAIN_REVISIT = READ_LATENCY + 2  # a row is read, worked on for two clocks and written, with no forwarding
 SLOWEST_REVISIT = PLAIN_REVISIT + 1  # leaves time for a register in front of the write port
 LANE_GROUP = 6  # lanes that share a register on the way to or from the rest of the core
+LANE_IDLE_LATENCY = 6  # from a job until its lane no longer shows as idle
 _DECIDING = 40  # roughly, from the inference engine through the split engine to forest management
 _SETTLING = 8  # clocks of a step, besides the levels of the trees or the turns at a shared unit
 _LOGARITHMS = 7  # that a cut test takes

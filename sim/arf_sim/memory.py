@@ -11,11 +11,11 @@ from amaranth.lib.wiring import In
 from arf_hdl.export.verilog import design_key, wrapped_verilog
 from arf_hdl.gateware import ForestCore
 from arf_hdl.gateware.axi.axi4 import joined_pins, pin_ports
-from arf_hdl.gateware.axi.stream_core import AxisCore
 from arf_hdl.gateware.external.interface import BANK, each_bank, memory_pins, memory_signature
 from arf_hdl.gateware.layouts import struct
 from arf_hdl.gateware.parts.logic import pack
 from arf_hdl.gateware.parts.queue import queue
+from arf_hdl.gateware.wrappers.stream_core import StreamCore
 from arf_hdl.geometry import index_bits
 from arf_hdl.spec import Spec
 from arf_hdl.state.banks import BEAT_BITS, BEAT_BYTES, WINDOW, Banks
@@ -143,7 +143,7 @@ def with_memory(core: ForestCore) -> Any:
 
 def simulated_verilog(spec: Spec) -> str:
     """The module `arf_core`, with any external memory inside it."""
-    return wrapped_verilog(spec, lambda core: AxisCore(with_memory(core)), "arf_core")
+    return wrapped_verilog(spec, lambda core: StreamCore(with_memory(core)), "arf_core")
 
 
 def simulated_key(spec: Spec) -> str:

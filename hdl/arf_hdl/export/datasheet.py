@@ -7,10 +7,10 @@ from amaranth.lib.wiring import In
 
 from arf_hdl.constants import FULL_VOTE
 from arf_hdl.control_registers import MEANINGS, WRITABLE, Register, identity_registers
-from arf_hdl.gateware.axi.controlled_core import axi_core_ports
 from arf_hdl.gateware.core import reset_clocks
 from arf_hdl.gateware.layouts import Layouts
 from arf_hdl.gateware.vote_collection import RESULT_QUEUE
+from arf_hdl.gateware.wrappers.controlled_core import axi_core_ports
 from arf_hdl.latency import idle_latency
 from arf_hdl.spec import BinaryFeature, Feature, IntegerFeature, NumericFeature, Spec, ordered_float
 from arf_hdl.state.banks import BEAT_BYTES, PAGE_BYTES, WINDOW

@@ -14,10 +14,10 @@ from amaranth.lib import wiring
 from arf_hdl.digest import GATEWARE, source_digest
 from arf_hdl.errors import ArfError
 from arf_hdl.gateware import ForestCore
-from arf_hdl.gateware.axi.controlled_core import AxiCore
-from arf_hdl.gateware.axi.stream_core import AxisCore
 from arf_hdl.gateware.lane import Lane
 from arf_hdl.gateware.layouts import Layouts
+from arf_hdl.gateware.wrappers.controlled_core import ControlledCore
+from arf_hdl.gateware.wrappers.stream_core import StreamCore
 from arf_hdl.geometry import Geometry
 from arf_hdl.spec import Spec
 
@@ -54,12 +54,12 @@ def lane_module(name: str = "arf") -> str:
 
 def core_verilog(spec: Spec, name: str = "arf") -> str:
     """The module `<name>_core` and all that it needs. The same arguments give the same text."""
-    return wrapped_verilog(spec, AxisCore, f"{name}_core", name)
+    return wrapped_verilog(spec, StreamCore, f"{name}_core", name)
 
 
 def axi_verilog(spec: Spec, name: str = "arf") -> str:
     """The module `<name>_axi`: an AXI4-Lite control block, and an instance of `<name>_core`."""
-    return to_verilog(AxiCore(Layouts(spec), f"{name}_core"), f"{name}_axi")
+    return to_verilog(ControlledCore(Layouts(spec), f"{name}_core"), f"{name}_axi")
 
 
 def wrapped_verilog(

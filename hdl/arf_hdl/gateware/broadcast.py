@@ -5,12 +5,12 @@ from amaranth.lib import data, stream
 from amaranth.lib.wiring import In, Out
 
 from arf_hdl.constants import MAX_MAJORITY
+from arf_hdl.gateware.block import StatefulBlock
 from arf_hdl.gateware.layouts import Layouts
-from arf_hdl.gateware.parts.block import StatefulBlock
 from arf_hdl.gateware.parts.logic import elements, pack
 from arf_hdl.gateware.parts.pipeline import Pipeline
 from arf_hdl.gateware.parts.queue import quiet_for
-from arf_hdl.gateware.parts.storage import RegionRegisters, Table
+from arf_hdl.gateware.storage import RegionRegisters, Table
 from arf_hdl.timing import READ_LATENCY
 
 

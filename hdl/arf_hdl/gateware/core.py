@@ -13,13 +13,13 @@ from amaranth import (
 )
 from amaranth.lib import wiring
 
+from arf_hdl.gateware.block import Block
 from arf_hdl.gateware.forest import Forest, LaneFactory, forest_ports
 from arf_hdl.gateware.lane import Lane, pipeline_length
 from arf_hdl.gateware.layouts import Layouts
-from arf_hdl.gateware.parts.block import Block
 from arf_hdl.gateware.parts.pipeline import Pipeline
+from arf_hdl.gateware.parts.stepping import Stepping
 from arf_hdl.gateware.state_port.port import StatePort
-from arf_hdl.gateware.stepping import Stepping
 from arf_hdl.spec import Spec
 
 

@@ -13,11 +13,11 @@ from amaranth import (
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from arf_hdl.gateware.block import Block, StatefulBlock
 from arf_hdl.gateware.broadcast import Broadcast
 from arf_hdl.gateware.external import ExternalStore
 from arf_hdl.gateware.external.interface import memory_signature
 from arf_hdl.gateware.layouts import Layouts
-from arf_hdl.gateware.parts.block import Block, StatefulBlock
 from arf_hdl.gateware.parts.logic import either, pack
 from arf_hdl.gateware.parts.pipeline import Pipeline
 from arf_hdl.gateware.parts.queue import quiet_for

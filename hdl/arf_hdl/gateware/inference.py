@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from amaranth import Cat, Module, Mux, Value
 from amaranth.lib.wiring import In, Out
 
+from arf_hdl.gateware.block import Block
 from arf_hdl.gateware.layouts import Layouts
-from arf_hdl.gateware.parts.block import Block
 from arf_hdl.gateware.parts.logic import elements, pack, replace, select
 from arf_hdl.gateware.parts.memory import Rows
 from arf_hdl.gateware.parts.pipeline import Pipeline

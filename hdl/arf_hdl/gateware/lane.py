@@ -7,11 +7,11 @@ from amaranth.lib.wiring import In, Out
 from arf_hdl.constants import FULL_VOTE
 from arf_hdl.gateware.adwin import Adwin
 from arf_hdl.gateware.agreement import Agreement
+from arf_hdl.gateware.block import Block, StatefulBlock
 from arf_hdl.gateware.inference import InferenceEngine
 from arf_hdl.gateware.layouts import ASSESSED, Layouts
 from arf_hdl.gateware.leaf_update import LeafUpdate
 from arf_hdl.gateware.management import ForestManagement
-from arf_hdl.gateware.parts.block import Block, StatefulBlock
 from arf_hdl.gateware.parts.logic import either, elements, pack, vector
 from arf_hdl.gateware.parts.pipeline import Pipeline
 from arf_hdl.gateware.parts.queue import queue, quiet_for
@@ -33,10 +33,9 @@ class Lane(Block):
 
     Those are inputs, so that one Verilog module serves every lane. A `job` comes with `job_valid`, and waits
     until it is `started`: in a queue, which must have room, or alone if the lane has no `job_queue`. Each job
-    gives one sum of votes, `scores`, with `scores_valid`. The state bus may be used while `idle` is high.
+    gives one sum of votes, `scores`, with `scores_valid`. The state bus may be used while `idle` is high,
+    which falls within `LANE_IDLE_LATENCY` clocks of a job.
     """
-
-    IDLE_LATENCY = 6  # from `job_valid` until `idle` is low
 
     def __init__(self, layouts: Layouts) -> None:
         super().__init__(

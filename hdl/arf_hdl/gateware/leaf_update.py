@@ -4,11 +4,11 @@ from amaranth import Cat, Module, Mux, Value
 from amaranth.lib.wiring import In, Out
 
 from arf_hdl.constants import CERTAIN, CHILD_SEEN, RECENCY_TRUSTED, SKILL_RATE, SLOWEST_RATE, VOTE_WEIGHTS
+from arf_hdl.gateware.block import StatefulBlock
 from arf_hdl.gateware.layouts import ASSESSED, Layouts
-from arf_hdl.gateware.parts.block import StatefulBlock
 from arf_hdl.gateware.parts.logic import elements, lowest_set, one_hot, pack, select, tug
 from arf_hdl.gateware.parts.pipeline import Pipeline
-from arf_hdl.gateware.parts.storage import Table
+from arf_hdl.gateware.storage import Table
 from arf_hdl.timing import READ_LATENCY
 
 

@@ -6,8 +6,8 @@ from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from arf_hdl.gateware.block import Block
 from arf_hdl.gateware.layouts import Layouts, struct
-from arf_hdl.gateware.parts.block import Block
 from arf_hdl.gateware.parts.logic import add_elements, elements, pack
 from arf_hdl.gateware.parts.memory import ram
 from arf_hdl.gateware.parts.pipeline import Pipeline

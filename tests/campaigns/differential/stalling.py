@@ -6,8 +6,8 @@ from amaranth import Module, Signal
 from amaranth.lib import wiring
 
 from arf_hdl.export.verilog import wrapped_verilog
-from arf_hdl.gateware.axi.stream_core import AxisCore
 from arf_hdl.gateware.training.bagging import step_word
+from arf_hdl.gateware.wrappers.stream_core import StreamCore
 from arf_sim import memory, rtl
 
 
@@ -47,5 +47,5 @@ def add_stalls(monkeypatch):
     monkeypatch.setattr(
         rtl,
         "simulated_verilog",
-        lambda spec: wrapped_verilog(spec, lambda core: AxisCore(Stalling(core)), "arf_core"),
+        lambda spec: wrapped_verilog(spec, lambda core: StreamCore(Stalling(core)), "arf_core"),
     )

@@ -4,8 +4,8 @@ from amaranth import ClockDomain, Module, Shape, Signal, Value
 from amaranth.lib import data
 from amaranth.sim import Simulator
 
+from arf_hdl.gateware.block import Block
 from arf_hdl.gateware.layouts import Layouts
-from arf_hdl.gateware.parts.block import Block
 from arf_hdl.spec import BinaryFeature, Hardware, IntegerFeature, Label, Learner, NominalFeature, Spec
 from arf_hdl.timing import SLOWEST_REVISIT
 

@@ -3,8 +3,8 @@ from random import Random
 import pytest
 
 from arf_hdl.gateware.inference import InferenceEngine
-from arf_hdl.gateware.parts.storage import RegionMemory
 from arf_hdl.gateware.state_port.row_port import RowPort
+from arf_hdl.gateware.storage import RegionMemory
 from arf_hdl.spec import IntegerFeature
 from arf_hdl.state.regions import WORD_BITS
 from hdl.gateware.harness import MIXED, Bench, decode, encode, paced

@@ -2,11 +2,11 @@ from random import Random
 
 import pytest
 
+from arf_hdl.gateware.block import StatefulBlock
 from arf_hdl.gateware.layouts import struct
 from arf_hdl.gateware.parts import memory
-from arf_hdl.gateware.parts.block import StatefulBlock
 from arf_hdl.gateware.parts.memory import Rows
-from arf_hdl.gateware.parts.storage import RegionMemory, RegionRegisters, Table
+from arf_hdl.gateware.storage import RegionMemory, RegionRegisters, Table
 from arf_hdl.timing import PLAIN_REVISIT, READ_LATENCY
 from hdl.gateware.collisions import garble_collisions
 from hdl.gateware.harness import REVISITS, Bench, bench_of, decode, paced, tiny

@@ -5,8 +5,8 @@ from amaranth.lib.wiring import In, Out
 
 from arf_hdl import constants as c
 from arf_hdl.gateware.adwin.logarithm import LOG_LATENCY, define_log2, leading_one, shared_log2
+from arf_hdl.gateware.block import Block
 from arf_hdl.gateware.layouts import Layouts
-from arf_hdl.gateware.parts.block import Block
 from arf_hdl.gateware.parts.logic import select
 from arf_hdl.gateware.parts.pipeline import Pipeline
 

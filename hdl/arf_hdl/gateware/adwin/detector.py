@@ -7,11 +7,11 @@ from amaranth.lib.wiring import In, Out
 from arf_hdl.constants import CALM_BLOCKS, DUEL_AFTER_DRIFT, DUEL_AFTER_WARNING, Action
 from arf_hdl.gateware.adwin.cut_test import CutTest
 from arf_hdl.gateware.adwin.window import Window
+from arf_hdl.gateware.block import StatefulBlock
 from arf_hdl.gateware.layouts import ASSESSED, Layouts
-from arf_hdl.gateware.parts.block import StatefulBlock
 from arf_hdl.gateware.parts.logic import pack, replace, tug
 from arf_hdl.gateware.parts.pipeline import Pipeline
-from arf_hdl.gateware.parts.storage import Table
+from arf_hdl.gateware.storage import Table
 from arf_hdl.timing import READ_LATENCY
 
 

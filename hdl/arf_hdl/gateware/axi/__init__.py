@@ -1,1 +1,1 @@
-"""The core behind AXI ports."""
+"""AXI4 and AXI4-Lite, which know nothing of the forest."""

@@ -5,9 +5,9 @@ from amaranth.lib import data, stream
 from amaranth.lib.wiring import In, Out
 
 from arf_hdl.gateware.axi.axi4 import full_width_bursts
+from arf_hdl.gateware.block import Block
 from arf_hdl.gateware.external.interface import BANK
 from arf_hdl.gateware.layouts import Layouts, struct
-from arf_hdl.gateware.parts.block import Block
 from arf_hdl.gateware.parts.logic import select
 from arf_hdl.gateware.parts.pipeline import Pipeline
 from arf_hdl.gateware.parts.queue import queue

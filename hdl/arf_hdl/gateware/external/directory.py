@@ -3,8 +3,8 @@
 from amaranth import Module, Mux, Signal
 from amaranth.lib.wiring import In, Out
 
+from arf_hdl.gateware.block import Block
 from arf_hdl.gateware.layouts import Layouts, struct
-from arf_hdl.gateware.parts.block import Block
 from arf_hdl.gateware.parts.logic import pack
 from arf_hdl.gateware.parts.memory import Rows
 from arf_hdl.gateware.parts.pipeline import Pipeline

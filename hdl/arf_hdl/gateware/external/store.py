@@ -4,12 +4,12 @@ from amaranth import Cat, Module, Mux
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from arf_hdl.gateware.block import Block
 from arf_hdl.gateware.external.interface import banks_signature
 from arf_hdl.gateware.external.merge import Merge
 from arf_hdl.gateware.external.state_access import StateAccess
 from arf_hdl.gateware.external.updater import Updater
 from arf_hdl.gateware.layouts import Layouts, struct
-from arf_hdl.gateware.parts.block import Block
 from arf_hdl.gateware.parts.logic import elements, pack, pairwise, replace, select
 from arf_hdl.gateware.parts.pipeline import Pipeline
 from arf_hdl.gateware.training.statistics import weigh

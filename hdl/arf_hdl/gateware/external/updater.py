@@ -4,11 +4,11 @@ from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from arf_hdl.gateware.block import Block
 from arf_hdl.gateware.external.bank import Bank, place_of
 from arf_hdl.gateware.external.directory import SOURCE, Directory
 from arf_hdl.gateware.external.interface import banks_signature, each_bank
 from arf_hdl.gateware.layouts import Layouts, struct
-from arf_hdl.gateware.parts.block import Block
 from arf_hdl.gateware.parts.logic import add_elements, elements, pack, select
 from arf_hdl.gateware.parts.memory import Rows
 from arf_hdl.gateware.parts.pipeline import Pipeline

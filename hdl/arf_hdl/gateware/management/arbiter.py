@@ -4,10 +4,10 @@ from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from arf_hdl.gateware.block import StatefulBlock
 from arf_hdl.gateware.layouts import Layouts
 from arf_hdl.gateware.management.landing import Landing
 from arf_hdl.gateware.management.visits import Visits
-from arf_hdl.gateware.parts.block import StatefulBlock
 from arf_hdl.gateware.parts.logic import either
 from arf_hdl.gateware.parts.pipeline import Pipeline
 from arf_hdl.state.counters import Activity

@@ -3,8 +3,8 @@
 from amaranth import Cat, Module, Signal
 from amaranth.lib.wiring import In, Out
 
+from arf_hdl.gateware.block import Block
 from arf_hdl.gateware.layouts import Layouts
-from arf_hdl.gateware.parts.block import Block
 from arf_hdl.gateware.parts.pipeline import Pipeline
 from arf_hdl.gateware.parts.queue import outstanding
 

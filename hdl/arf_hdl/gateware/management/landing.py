@@ -5,14 +5,14 @@ from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
 from arf_hdl.constants import BLOCK, VERDICT_STEP, Action
+from arf_hdl.gateware.block import StatefulBlock
 from arf_hdl.gateware.layouts import Layouts
 from arf_hdl.gateware.management import tokens
 from arf_hdl.gateware.management.frontier import Frontier
-from arf_hdl.gateware.parts.block import StatefulBlock
 from arf_hdl.gateware.parts.logic import either, elements, lowest_set, pack, select
 from arf_hdl.gateware.parts.pipeline import Pipeline
 from arf_hdl.gateware.parts.queue import quiet_for
-from arf_hdl.gateware.parts.storage import RegionMemory, RegionRegisters
+from arf_hdl.gateware.storage import RegionMemory, RegionRegisters
 
 _STEPS = ("look", "choose", "pick", "fetch", "parent", "left", "right", "verdict")  # one bit each, for speed
 

@@ -4,9 +4,9 @@ from amaranth import Module, Mux, Signal, Value
 from amaranth.lib import data, stream
 from amaranth.lib.wiring import In, Out
 
+from arf_hdl.gateware.block import Block
 from arf_hdl.gateware.layouts import Layouts, struct
 from arf_hdl.gateware.management.roles import following, side_of
-from arf_hdl.gateware.parts.block import Block
 from arf_hdl.gateware.parts.logic import pack
 from arf_hdl.gateware.parts.pipeline import Pipeline
 

@@ -1,1 +1,1 @@
-"""What every component is built from: pipelines, state memories and small combinational pieces."""
+"""Pipelines, memories, queues and small combinational pieces, which know nothing of the forest."""

@@ -7,8 +7,8 @@ from amaranth import Module, Mux, Signal, Value
 from amaranth.lib.wiring import In, Out
 
 from arf_hdl.constants import N_LOG_N
+from arf_hdl.gateware.block import Block
 from arf_hdl.gateware.layouts import Layouts, struct
-from arf_hdl.gateware.parts.block import Block
 from arf_hdl.gateware.parts.logic import pack, replace
 from arf_hdl.gateware.parts.memory import rom
 from arf_hdl.gateware.parts.pipeline import SETTLING, Pipeline

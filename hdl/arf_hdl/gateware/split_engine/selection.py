@@ -5,8 +5,8 @@ from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
 from arf_hdl.constants import BOUND_SHIFT, N_LOG_N
+from arf_hdl.gateware.block import Block
 from arf_hdl.gateware.layouts import Layouts, struct
-from arf_hdl.gateware.parts.block import Block
 from arf_hdl.gateware.parts.logic import elements, pack, pairwise, replace, select, vector
 from arf_hdl.gateware.parts.pipeline import Pipeline
 from arf_hdl.gateware.split_engine.entropy import ENTROPY_LATENCY, Entropy, UnsplitEntropy, shared_table

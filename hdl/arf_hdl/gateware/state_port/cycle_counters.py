@@ -3,8 +3,8 @@
 from amaranth import Module, Mux, Signal
 from amaranth.lib.wiring import In
 
+from arf_hdl.gateware.block import StatefulBlock
 from arf_hdl.gateware.layouts import Layouts
-from arf_hdl.gateware.parts.block import StatefulBlock
 from arf_hdl.gateware.parts.logic import add_elements, elements, select, vector
 from arf_hdl.gateware.parts.pipeline import Pipeline
 from arf_hdl.geometry import index_bits

@@ -4,14 +4,14 @@ from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from arf_hdl.gateware.block import Block
 from arf_hdl.gateware.broadcast import Broadcast
-from arf_hdl.gateware.lane import Lane
 from arf_hdl.gateware.layouts import Layouts
-from arf_hdl.gateware.parts.block import Block
 from arf_hdl.gateware.parts.logic import pack, select
 from arf_hdl.gateware.parts.pipeline import Pipeline
 from arf_hdl.gateware.parts.queue import outstanding, queue, quiet_for
 from arf_hdl.gateware.state_port.row_port import RowPort
+from arf_hdl.timing import LANE_IDLE_LATENCY
 
 _CHECKING = 3  # clocks from a request to its access
 _HELD_STEPS = 3  # of a compact core's request: to gather the row, to make it an op, and for that op
@@ -26,7 +26,7 @@ def _rows_to_clear(layouts: Layouts) -> tuple[int, int]:
 def settling_clocks(layouts: Layouts, nodes: bool = True) -> int:
     """Long enough for the last sample to show in `idle`, and for the last access to finish."""
     timing = layouts.timing
-    until_busy = Broadcast.LATENCY + timing.fan_out_clocks + Lane.IDLE_LATENCY + timing.fan_in_clocks
+    until_busy = Broadcast.LATENCY + timing.fan_out_clocks + LANE_IDLE_LATENCY + timing.fan_in_clocks
     return max(until_busy, _CHECKING + StatePort.latency(layouts, nodes)) + 2
 
 

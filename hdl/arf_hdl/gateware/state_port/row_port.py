@@ -4,8 +4,8 @@ from amaranth import Module, Mux, Signal, Value
 from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
+from arf_hdl.gateware.block import Block, StatefulBlock
 from arf_hdl.gateware.layouts import Layouts
-from arf_hdl.gateware.parts.block import Block, StatefulBlock
 from arf_hdl.gateware.parts.logic import pack, select, words_of
 from arf_hdl.gateware.parts.pipeline import Pipeline
 from arf_hdl.geometry import index_bits

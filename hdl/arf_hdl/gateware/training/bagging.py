@@ -4,12 +4,12 @@ from amaranth import Cat, Const, Module, Mux, Value
 from amaranth.lib.wiring import In, Out
 
 from arf_hdl import constants as c
+from arf_hdl.gateware.block import StatefulBlock
 from arf_hdl.gateware.layouts import ASSESSED, Layouts
-from arf_hdl.gateware.parts.block import StatefulBlock
 from arf_hdl.gateware.parts.logic import elements, pack, select, staircase, times
 from arf_hdl.gateware.parts.memory import rom
 from arf_hdl.gateware.parts.pipeline import Pipeline
-from arf_hdl.gateware.parts.storage import Table
+from arf_hdl.gateware.storage import Table
 from arf_hdl.timing import READ_LATENCY
 
 

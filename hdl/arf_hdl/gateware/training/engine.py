@@ -4,8 +4,8 @@ from amaranth import Module
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+from arf_hdl.gateware.block import StatefulBlock
 from arf_hdl.gateware.layouts import ASSESSED, Layouts
-from arf_hdl.gateware.parts.block import StatefulBlock
 from arf_hdl.gateware.parts.pipeline import Pipeline
 from arf_hdl.gateware.split_engine import SplitEngine
 from arf_hdl.gateware.training.bagging import Bagging

@@ -5,12 +5,12 @@ from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
 from arf_hdl import constants as c
+from arf_hdl.gateware.block import StatefulBlock
 from arf_hdl.gateware.broadcast import count_lead
 from arf_hdl.gateware.layouts import ASSESSED, Layouts
-from arf_hdl.gateware.parts.block import StatefulBlock
 from arf_hdl.gateware.parts.logic import one_hot, pack, times
 from arf_hdl.gateware.parts.pipeline import Pipeline
-from arf_hdl.gateware.parts.storage import Table
+from arf_hdl.gateware.storage import Table
 from arf_hdl.geometry import index_bits
 from arf_hdl.timing import READ_LATENCY
 

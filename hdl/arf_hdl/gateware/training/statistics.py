@@ -6,12 +6,12 @@ from amaranth import Cat, Module, Mux, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
+from arf_hdl.gateware.block import StatefulBlock
 from arf_hdl.gateware.inference import passes
 from arf_hdl.gateware.layouts import Layouts
-from arf_hdl.gateware.parts.block import StatefulBlock
 from arf_hdl.gateware.parts.logic import add_elements, elements, pack, select, vector
 from arf_hdl.gateware.parts.pipeline import Pipeline
-from arf_hdl.gateware.parts.storage import Table
+from arf_hdl.gateware.storage import Table
 
 
 def weigh(passed: Iterable[Value], weight: Value) -> data.View:

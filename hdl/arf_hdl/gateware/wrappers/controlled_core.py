@@ -31,8 +31,8 @@ def axi_core_ports(wire: Wire) -> dict[str, wiring.Member]:
     return ports | memory_ports(wire.geometry.spec.hardware.statistics_banks)
 
 
-class AxiCore(wiring.Component):
-    """The streams of the Verilog module `core_module`, an `AxisCore`, with no added latency; and `s_axi`.
+class ControlledCore(wiring.Component):
+    """The streams of the Verilog module `core_module`, a `StreamCore`, with no added latency; and `s_axi`.
 
     It instantiates that module by name, so that the forest is exported only once.
     """

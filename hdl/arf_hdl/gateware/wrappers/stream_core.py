@@ -12,7 +12,7 @@ from arf_hdl.gateware.external.interface import memory_pins
 from arf_hdl.wire import beat_bytes
 
 
-class AxisCore(wiring.Component):
+class StreamCore(wiring.Component):
     """Gives a core the usual signal names, a clock `aclk`, and a synchronous reset `aresetn`."""
 
     def __init__(self, core: ForestCore) -> None:

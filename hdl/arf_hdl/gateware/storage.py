@@ -6,8 +6,8 @@ from amaranth import Const, Module, Mux, Signal, Value
 from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
+from arf_hdl.gateware.block import StatefulBlock
 from arf_hdl.gateware.layouts import Layouts
-from arf_hdl.gateware.parts.block import StatefulBlock
 from arf_hdl.gateware.parts.logic import select, times
 from arf_hdl.gateware.parts.memory import Rows
 from arf_hdl.gateware.parts.pipeline import Pipeline
