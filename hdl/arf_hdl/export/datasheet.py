@@ -10,7 +10,8 @@ from arf_hdl.control_registers import MEANINGS, WRITABLE, Register, identity_reg
 from arf_hdl.gateware.core import reset_clocks
 from arf_hdl.gateware.layouts import Layouts
 from arf_hdl.gateware.vote_collection import RESULT_QUEUE
-from arf_hdl.gateware.wrappers.controlled_core import axi_core_ports
+from arf_hdl.gateware.wrappers.controlled_core import controlled_core_ports
+from arf_hdl.gateware.wrappers.stream_core import STATE_STREAMS, stream_ports
 from arf_hdl.latency import idle_latency
 from arf_hdl.spec import BinaryFeature, Feature, IntegerFeature, NumericFeature, Spec, ordered_float
 from arf_hdl.state.banks import BEAT_BYTES, PAGE_BYTES, WINDOW
@@ -116,23 +117,17 @@ were not taken. An address with no register, a write to one that is read-only, a
 
 
 def _ports(wire: Wire, name: str) -> str:
+    state = stream_ports(wire, STATE_STREAMS)
+
     def modules(port: str) -> str:
+        if port in state:
+            return f"`{name}_core`"
         return f"`{name}_axi`" if port.startswith("s_axi_") else "both"
 
     rows = [
         (f"`{port}`", "in" if member.flow == In else "out", member.shape, modules(port))
-        for port, member in axi_core_ports(wire).items()
+        for port, member in (controlled_core_ports(wire) | state).items()
     ]
-    for stream, widths, forward, backward in (
-        ("s_state", wire.state_request, "in", "out"),
-        ("m_state", wire.state_reply, "out", "in"),
-    ):
-        signals = (
-            ("tdata", forward, 8 * beat_bytes(widths)),
-            ("tvalid", forward, 1),
-            ("tready", backward, 1),
-        )
-        rows += [(f"`{stream}_{signal}`", way, bits, f"`{name}_core`") for signal, way, bits in signals]
     return _table(("Port", "Direction", "Width", "Module"), rows)
 
 

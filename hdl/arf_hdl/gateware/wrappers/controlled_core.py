@@ -11,21 +11,12 @@ from arf_hdl.gateware.axi.lite import AxiLiteSignature
 from arf_hdl.gateware.control_block import ControlBlock
 from arf_hdl.gateware.external.interface import memory_ports
 from arf_hdl.gateware.layouts import Layouts
+from arf_hdl.gateware.wrappers.stream_core import SAMPLE_STREAMS, stream_ports
 from arf_hdl.wire import Wire, beat_bytes
 
 
-def axi_core_ports(wire: Wire) -> dict[str, wiring.Member]:
-    ports = {"aclk": In(1), "aresetn": In(1)}
-    for name, widths, forward, backward in (
-        ("s_axis", wire.sample, In, Out),
-        ("m_axis", wire.result, Out, In),
-    ):
-        ports |= {
-            f"{name}_tdata": forward(8 * beat_bytes(widths)),
-            f"{name}_tvalid": forward(1),
-            f"{name}_tready": backward(1),
-            f"{name}_tlast": forward(1),
-        }
+def controlled_core_ports(wire: Wire) -> dict[str, wiring.Member]:
+    ports = {"aclk": In(1), "aresetn": In(1)} | stream_ports(wire, SAMPLE_STREAMS)
     slave = AxiLiteSignature(ADDRESS_BITS).members.flip()
     ports |= {f"s_axi_{name}": member for name, member in slave.items()}
     return ports | memory_ports(wire.geometry.spec.hardware.statistics_banks)
@@ -39,7 +30,7 @@ class ControlledCore(wiring.Component):
 
     def __init__(self, layouts: Layouts, core_module: str) -> None:
         self._layouts, self._core_module = layouts, core_module
-        super().__init__(axi_core_ports(layouts.wire))
+        super().__init__(controlled_core_ports(layouts.wire))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
