@@ -8,13 +8,11 @@ from arf_hdl.spec import Spec
 
 def specification_hash(spec: Spec) -> bytes:
     """Eight bytes, of all that reaches a code, a result or the state. Names of spare codes do not."""
+    host_only = {name for name, _ in spec.learner if name.startswith("reuse_")}
     left_out: dict[str, Any] = {
         "features": dict(enumerate(map(_unhashed, spec.features))),
         "label": _unhashed(spec.label),
-        "learner": {
-            name for name, _ in spec.learner if name.startswith("reuse_")
-        }  # which only the host reads
-        | (set() if spec.learner.reuse else {"reuse"}),
+        "learner": host_only if spec.learner.reuse else host_only | {"reuse"},
     }
     meaning = spec.model_dump_json(include={"features", "label", "learner"}, exclude=left_out)
     return sha256(meaning.encode()).digest()[:8]

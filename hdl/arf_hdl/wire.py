@@ -72,5 +72,5 @@ class Wire:
         """The requests of an `Access`."""
         addresses = self.state.addresses(region, rows)
         write = np.full(len(addresses), words is not None)
-        columns = [write if words is None else words, *addresses.T, write]
+        columns = [np.zeros(len(addresses), np.uint32) if words is None else words, *addresses.T, write]
         return pack_fields(columns, flat(self.state_request), beat_bytes(self.state_request))

@@ -1,7 +1,7 @@
 """The columns of a stream: the four kinds of feature, and the label."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, StrictStr, model_validator
@@ -13,19 +13,15 @@ MAX_CATEGORIES = 65_535
 MAX_CLASSES = 256
 
 
-def require_unique(names: Iterable[str]) -> None:
+def require_unique(names: Sequence[str]) -> Sequence[str]:
     for name, count in Counter(names).items():
         if count > 1:
             raise ValueError(f"{name!r} appears {count} times; names must be unique")
-
-
-def _unique(names: tuple[str, ...]) -> tuple[str, ...]:
-    require_unique(names)
     return names
 
 
 # Not strict, so that a TOML array or a list becomes the tuple.
-Names = Annotated[tuple[StrictStr, ...], Field(strict=False), AfterValidator(_unique)]
+Names = Annotated[tuple[StrictStr, ...], Field(strict=False), AfterValidator(require_unique)]
 
 
 class Column(Table):
@@ -82,11 +78,9 @@ class NumericFeature(Column):
     signed: ClassVar[bool] = False
 
 
-class BinaryFeature(Categorical):
-    """0 for the first of two values, and for missing; 1 for the second. Spare codes follow."""
-
-    kind: Literal["binary"] = "binary"
-    values: Names = Field(("0", "1"), min_length=2, max_length=2)
+class _CategoricalFeature(Categorical):
+    kind: str  # before `values`, as in the file and in the specification's hash
+    values: Names
 
     ordered: ClassVar[bool] = False
     signed: ClassVar[bool] = False
@@ -94,25 +88,26 @@ class BinaryFeature(Categorical):
     @property
     def declared(self) -> tuple[str, ...]:
         return self.values
+
+
+class BinaryFeature(_CategoricalFeature):
+    """0 for the first of two values, and for missing; 1 for the second. Spare codes follow."""
+
+    kind: Literal["binary"] = "binary"
+    values: Names = Field(("0", "1"), min_length=2, max_length=2)
 
     @property
     def bits(self) -> int:
         return (self.count - 1).bit_length()
 
 
-class NominalFeature(Categorical):
+class NominalFeature(_CategoricalFeature):
     """The position among the values, from 1. A new value takes a spare code, or else 0, as missing does."""
 
     kind: Literal["nominal"] = "nominal"
     values: Names = Field(max_length=MAX_CATEGORIES)
 
     first_code: ClassVar[int] = 1
-    ordered: ClassVar[bool] = False
-    signed: ClassVar[bool] = False
-
-    @property
-    def declared(self) -> tuple[str, ...]:
-        return self.values
 
     @property
     def bits(self) -> int:
