@@ -1,12 +1,11 @@
 """Agreement: the counts from which a tree's recent Cohen's kappa follows."""
 
 from amaranth import Module, Mux, Value
-from amaranth.lib import data
 from amaranth.lib.wiring import In
 
 from arf_hdl.constants import AGREEMENT_STEP
 from arf_hdl.gateware.block import StatefulBlock
-from arf_hdl.gateware.layouts import ASSESSED, Layouts, struct
+from arf_hdl.gateware.layouts import ASSESSED, Layouts
 from arf_hdl.gateware.parts.logic import elements, one_hot, pack
 from arf_hdl.gateware.parts.pipeline import Pipeline
 from arf_hdl.gateware.storage import Table
@@ -31,9 +30,7 @@ class Agreement(StatefulBlock):
 
         p.probabilities = self.vote.probabilities
         p.advance()
-        answer = struct(probability=len(p.probabilities[0]), label=range(classes))
-        answers = [{"probability": p.probabilities[label], "label": label} for label in range(classes)]
-        p.reduce("answer", [pack(answer, fields) for fields in answers], _likelier)
+        p.highest("answer", elements(p.probabilities))
 
         agreement = Table(self, m, p, "agreement", p.tree)
         p.hit = p.answer.label == p.label
@@ -48,8 +45,3 @@ class Agreement(StatefulBlock):
         }
         counts = pack(agreement.layout, {"hits": counted(agreement.row.hits, p.hit), **row})
         agreement.write(p.scored | p.reset, Mux(p.reset, 0, counts))
-
-
-def _likelier(low: data.View, high: data.View) -> data.View:
-    """The lower class wins a tie."""
-    return data.View(low.shape(), Mux(low.probability < high.probability, high, low))

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth import Cat, Module, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from arf_hdl.gateware.block import Block
-from arf_hdl.gateware.layouts import Layouts, struct
+from arf_hdl.gateware.layouts import Layouts
 from arf_hdl.gateware.parts.logic import add_elements, elements, pack
 from arf_hdl.gateware.parts.memory import ram
 from arf_hdl.gateware.parts.pipeline import Pipeline
@@ -15,11 +15,6 @@ from arf_hdl.gateware.parts.queue import outstanding, queue
 from arf_hdl.geometry import index_bits
 
 RESULT_QUEUE = 16
-
-
-def _higher(a: data.View, b: data.View) -> data.View:
-    """The first wins a tie."""
-    return data.View(a.shape(), Mux(a.score < b.score, b, a))
 
 
 class VoteCollection(Block):
@@ -94,10 +89,7 @@ class VoteCollection(Block):
         layouts = self.layouts
         p.reduce("sums", votes, add_elements)
         p.scores = pack(layouts.result["scores"].shape, elements(p.sums))
-
-        entry = struct(score=len(p.scores[0]), label=index_bits(self.geometry.classes))
-        entries = [pack(entry, {"score": score, "label": n}) for n, score in enumerate(elements(p.scores))]
-        p.reduce("winner", entries, _higher)
+        p.highest("winner", elements(p.scores))
 
         result = {"label": p.winner.label, "tag": p.ticket.tag, "scores": p.scores, "last": p.ticket.last}
         return pack(layouts.result, result)

@@ -96,7 +96,6 @@ MUTANTS = [
     *in_file(
         "vote_collection",
         "vote_collection",
-        ("a.score < b.score", "a.score <= b.score"),
         ("RESULT_QUEUE - 2", "RESULT_QUEUE"),
     ),
     *in_file("adwin/cut_test", "adwin", ("p.drift & p.warning & ~p.falling", "p.drift & p.warning")),
@@ -108,6 +107,7 @@ MUTANTS = [
     ),
     *in_file("state_port/cycle_counters", "cycle_counters", ("p.full & ~p.blocked", "p.full")),
     *in_file("axi/lite", "axi_lite", (" & ~(axi.arvalid & bus.write)", "")),
+    *in_file("parts/pipeline", "vote_collection", ("a.score < b.score", "a.score <= b.score")),
     *in_file("parts/queue", "parts", ("quiet.eq(left == 1)", "quiet.eq(left <= 2)")),
     *in_file("parts/memory", "storage", ("self._forwarded >= 2", "self._forwarded >= 3")),
     *in_file("lane", SLOW_TRIALS, ("drained & ~training.undecided.valid", "drained")),

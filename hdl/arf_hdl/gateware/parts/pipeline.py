@@ -5,8 +5,9 @@ from typing import Any
 
 from amaranth import Module, Mux, Signal, Value
 from amaranth.hdl import ShapeCastable
+from amaranth.lib import data
 
-from arf_hdl.gateware.parts.logic import either, pairwise, select
+from arf_hdl.gateware.parts.logic import either, pack, pairwise, select
 
 SETTLING = "settling"  # in a compact core, the domain that runs on between steps
 
@@ -77,6 +78,12 @@ class Pipeline:
             items = [self.registered(name, item) for item in pairwise(items, combine)]
             self.advance()
         self[name] = items[0]
+
+    def highest(self, name: str, scores: Sequence[Value]) -> None:
+        """Defines `name`, as `reduce` does, as the highest `score` and its `label`. The first wins a tie."""
+        entry = data.StructLayout({"score": len(scores[0]), "label": range(len(scores))})
+        entries = [pack(entry, {"score": score, "label": n}) for n, score in enumerate(scores)]
+        self.reduce(name, entries, lambda a, b: entry(Mux(a.score < b.score, b, a)))
 
     def select(self, name: str, index: Value, values: Sequence[Any]) -> None:
         """Defines `name`, for the next stage, as `values[index]`.
