@@ -65,9 +65,9 @@ class Forest(Block):
         accesses = self._fan_out(m, "access", port.access.as_value())
         for number, lane in enumerate(lanes):
             m.submodules[f"lane{number}"] = lane
+            place = {"first_member": self.geometry.first_members[number], "last_member": counts[number] - 1}
             m.d.comb += [
-                lane.first_member.eq(self.geometry.first_members[number]),
-                lane.last_member.eq(counts[number] - 1),
+                *(getattr(lane, name).eq(place[name]) for name in place if name in lane.signature.members),
                 Cat(lane.job_valid, lane.job).eq(jobs[number]),
                 lane.access.eq(accesses[number]),
                 votes.scores_valid[number].eq(lane.scores_valid),

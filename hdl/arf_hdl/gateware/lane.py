@@ -1,6 +1,6 @@
 """A lane: the whole three-stage pipeline, for some of the forest's members."""
 
-from amaranth import Module, Mux, Signal
+from amaranth import Const, Module, Mux, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -38,10 +38,13 @@ class Lane(Block):
     """
 
     def __init__(self, layouts: Layouts) -> None:
+        place = {"first_member": layouts.forest_member, "last_member": layouts.member}
+        # Verilog has no port of no width, so a number that can only be zero is a constant.
+        for name in [name for name, values in place.items() if len(values) == 1]:
+            setattr(self, name, Const(0, place.pop(name)))
         super().__init__(
             layouts,
-            first_member=In(layouts.forest_member),
-            last_member=In(layouts.member),
+            **{name: In(values) for name, values in place.items()},
             job_valid=In(1),
             job=In(layouts.job),
             started=Out(1),
