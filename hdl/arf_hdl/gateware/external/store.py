@@ -19,7 +19,8 @@ class ExternalStore(Block):
     """Carries out the lanes' `updates`, each lane's in order, and the state port's accesses.
 
     An update that does not write asks for its row, which comes in `fetched` with the lane's number. Samples
-    may enter the core only while it is `open`.
+    may enter the core only while it is `open`. It takes one update a clock from all the lanes together, and
+    holds them back while the `Updater` is full.
     """
 
     def __init__(self, layouts: Layouts) -> None:

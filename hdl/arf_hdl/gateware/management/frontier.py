@@ -14,7 +14,7 @@ class Frontier(Block):
 
     `passed` says that this sample has left the pipeline. `ahead` says that the next sample to `begin` is at
     most `delay` beyond it. After a reset the stamp is `placed` by the first sample, from its `now`: the
-    state port may have changed the clock.
+    state port may have changed the clock. Every output follows its inputs by one clock.
     """
 
     def __init__(self, layouts: Layouts) -> None:

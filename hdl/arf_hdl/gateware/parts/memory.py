@@ -63,6 +63,10 @@ class Rows(wiring.Component):
         forwarded: int = 0,
         compact: bool = False,
     ) -> None:
+        if depth < 1:
+            raise ValueError(f"depth must be at least 1, not {depth}")
+        if forwarded > 2:
+            raise ValueError(f"forwarded must be at most 2, the clocks of a read, not {forwarded}")
         self._compact = compact
         self._depth, self._registered, self._forwarded = depth, registered, forwarded
         address = In(range(depth))

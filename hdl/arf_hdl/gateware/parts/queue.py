@@ -15,6 +15,8 @@ def queue(
     An item can be taken two clocks after it is pushed. Unlike Amaranth's FIFOs it keeps no level, and its
     memory needs no bypass. A `compact` one has no memory, and an item takes `depth` steps to pass it.
     """
+    if depth < 1:
+        raise ValueError(f"a queue's depth must be at least 1, not {depth}")
     if compact:
         return _chain(m, name, depth, push, item)
     bits = index_bits(max(depth, 2))

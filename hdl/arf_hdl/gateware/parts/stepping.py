@@ -13,6 +13,8 @@ class Stepping:
     """
 
     def __init__(self, m: Module, clocks: int, flushing: Value) -> None:
+        if clocks < 2:
+            raise ValueError(f"a step must have at least 2 clocks, not {clocks}")
         self._m, self._flushing = m, flushing
         m.domains += ClockDomain(SETTLING, local=True, reset_less=True)
         m.d.comb += ClockSignal(SETTLING).eq(ClockSignal())

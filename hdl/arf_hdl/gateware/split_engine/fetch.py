@@ -16,6 +16,7 @@ class Fetch(Block):
     """Turns each evaluation into beats: `split_passes` in a row for each class present, then a final set.
 
     Absent classes cost nothing. The first read comes at least two clocks after the evaluation is taken.
+    A read waits until the `counters` are free, and the next evaluation until the last one's final read.
     """
 
     def __init__(self, layouts: Layouts) -> None:

@@ -10,7 +10,10 @@ from arf_hdl.state.banks import FETCH_AHEAD
 
 
 class FetchAhead(Fetch):
-    """Asks for the rows of several evaluations before the first has arrived, and deals them in order."""
+    """Asks for the rows of several evaluations before the first has arrived, and deals them in order.
+
+    It stops asking while `FETCH_AHEAD` reads are not yet dealt.
+    """
 
     def build(self, m: Module, p: Pipeline) -> None:
         counters, asked, dealing = self.counters, Signal(self.layouts.beat), Signal()

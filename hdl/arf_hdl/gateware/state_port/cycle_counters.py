@@ -12,7 +12,7 @@ from arf_hdl.state.counters import COUNTER_BITS, Activity
 
 
 class CycleCounters(StatefulBlock):
-    """Sums each lane's `activity`. The state bus can read the sums, and only a reset clears them.
+    """Adds up each lane's `activity`, every clock. The state bus reads the sums; only a reset clears them.
 
     A lane cannot tell why it has no job. That counts only while the core is `full`: as back-pressure if
     results are `blocked`, and otherwise as imbalance.
