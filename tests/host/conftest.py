@@ -48,7 +48,7 @@ def moa_jar():
 
 @pytest.fixture(params=["csv module", "duckdb"])
 def each_parser(request, monkeypatch):
-    monkeypatch.setattr("arf_fpga.data.csv_file.QUICK_FROM", 10**9 if request.param == "csv module" else 1)
+    monkeypatch.setattr("arf_fpga.data.csv.file.QUICK_FROM", 10**9 if request.param == "csv module" else 1)
 
 
 @pytest.fixture

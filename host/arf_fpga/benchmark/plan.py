@@ -11,7 +11,7 @@ from arf_fpga.benchmark.datasets import REAL_STREAMS, Dataset, find_real
 from arf_fpga.benchmark.forest_run import ForestRun
 from arf_fpga.benchmark.jobs import Job
 from arf_fpga.benchmark.published import TABLE_III, settings_for
-from arf_fpga.streams import ROWS, STREAMS
+from arf_fpga.data.streams import ROWS, STREAMS
 from arf_hdl.spec.presets import choose_settings
 
 LATE = 100  # rows between a row and its label

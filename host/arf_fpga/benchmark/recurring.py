@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from arf_fpga.data.memory import MemoryTable
 from arf_fpga.data.source import Source
+from arf_fpga.data.streams import agrawal, led
 from arf_fpga.specifying.infer import Roles, infer_from_source
-from arf_fpga.streams import agrawal, led
 from arf_hdl.spec import Hardware, Learner, Spec
 
 GENERATORS = ("rule", "agrawal", "led")

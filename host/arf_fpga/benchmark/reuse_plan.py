@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from arf_fpga.benchmark.datasets import REAL_STREAMS, Dataset, find_real
 from arf_fpga.benchmark.forest_run import ForestRun
 from arf_fpga.benchmark.recurring import GENERATORS, Recurring
-from arf_fpga.streams import STREAMS
+from arf_fpga.data.streams import STREAMS
 from arf_hdl.spec import Learner
 from arf_hdl.spec.presets import choose_settings
 

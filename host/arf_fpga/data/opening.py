@@ -12,15 +12,15 @@ from typing import Any
 from arf_fpga.data.arff_file import ArffFile, is_arff
 from arf_fpga.data.cells import to_text
 from arf_fpga.data.compression import is_compressed
-from arf_fpga.data.csv_file import CsvFile
+from arf_fpga.data.csv.file import CsvFile
 from arf_fpga.data.marks import WithMissing
 from arf_fpga.data.parquet_file import ParquetFile, is_parquet
 from arf_fpga.data.pipe import Pipe
 from arf_fpga.data.replay import Replayed
 from arf_fpga.data.source import Source
+from arf_fpga.data.streams import STREAMS
+from arf_fpga.data.streams.source import open_stream
 from arf_fpga.data.text_file import TextFile
-from arf_fpga.streams import STREAMS
-from arf_fpga.streams.source import open_stream
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import Reading, Spec
 from arf_hdl.spec.validation import naming_the_field

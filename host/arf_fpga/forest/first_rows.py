@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from arf_fpga.coding import encoding, vocabulary
 from arf_fpga.data.cells import clean, to_number
 from arf_fpga.data.memory import MemoryTable, as_column
+from arf_fpga.forest.scikit_tables import Columns
 from arf_fpga.forest.single_row import PLAIN_NUMBERS
-from arf_fpga.forest.tables import Columns
 from arf_fpga.specifying import infer, survey
 from arf_hdl.spec import Categorical, Feature, Hardware, Learner, NumericFeature, Spec, ordered_float
 

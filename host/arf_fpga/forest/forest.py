@@ -13,8 +13,7 @@ from arf_fpga.evaluation.scheduling import Scheduler
 from arf_fpga.forest.first_rows import SETTLING_ROWS, FirstRow, quietly, rows_of
 from arf_fpga.forest.lifecycle import Lifecycle
 from arf_fpga.forest.running_forest import RunningForest
-from arf_fpga.forest.table_order import shuffled_passes
-from arf_fpga.forest.tables import (
+from arf_fpga.forest.scikit_tables import (
     Columns,
     labels_of,
     require_a_label_each,
@@ -23,6 +22,7 @@ from arf_fpga.forest.tables import (
     table_of,
     without_labels,
 )
+from arf_fpga.forest.table_order import shuffled_passes
 from arf_hdl.errors import ArfError
 
 

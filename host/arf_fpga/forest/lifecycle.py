@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from arf_fpga.backends import Backend
 from arf_fpga.checkpoint import Checkpoint, require_replaceable, require_same_forest
 from arf_fpga.evaluation.scheduling import Scheduler
-from arf_fpga.forest.estimator import LINK_OPTIONS, Estimator
 from arf_fpga.forest.first_rows import SETTLING_ROWS, FirstRow, FirstRows, quietly, spec_of
+from arf_fpga.forest.parameters import LINK_OPTIONS, Parameters
 from arf_fpga.forest.running_forest import RunningForest, Snapshot
-from arf_fpga.forest.tables import Columns
+from arf_fpga.forest.scikit_tables import Columns
 from arf_fpga.specifying.spares import with_spares, with_usual_spares
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import Spec, configure
@@ -28,7 +28,7 @@ class NoForestYet(ArfError, AttributeError):
     """A forest without a specification has none of its attributes until it has learnt something."""
 
 
-class Lifecycle(Estimator):
+class Lifecycle(Parameters):
     """A forest starts when it is made with a specification. A clone or a copy starts when it is first used.
 
     One without a specification keeps its first rows, and runs on the model until they have settled it.

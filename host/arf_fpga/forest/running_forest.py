@@ -19,8 +19,8 @@ from arf_fpga.evaluation.history import History
 from arf_fpga.evaluation.prequential import Evaluation
 from arf_fpga.evaluation.scheduling import MOST_OUTSTANDING_LABELS, Scheduler, join
 from arf_fpga.forest.own_labels import OwnLabels
+from arf_fpga.forest.scikit_tables import Columns, WrongWidth
 from arf_fpga.forest.single_row import RowCoder, single_step
-from arf_fpga.forest.tables import Columns, WrongWidth
 from arf_hdl.errors import ArfError, BoardReset
 from arf_hdl.samples import Mode, Samples
 from arf_hdl.spec import Spec

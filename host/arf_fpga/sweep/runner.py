@@ -14,8 +14,8 @@ from tqdm import tqdm
 from arf_boards.boards import Board
 from arf_boards.estimate import Estimate, estimate
 from arf_boards.resources import TITLES
+from arf_fpga.data.streams import STREAMS
 from arf_fpga.stopping import StopRequest
-from arf_fpga.streams import STREAMS
 from arf_fpga.sweep.coded_rows import CodedRows, code_rows
 from arf_fpga.sweep.grid import Grid, Point, naming_the_point
 from arf_fpga.sweep.measuring import Method, run_forest, synthesise

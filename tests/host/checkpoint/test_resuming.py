@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from arf_fpga.checkpoint import Checkpoint
-from arf_fpga.streams import agrawal
-from arf_fpga.streams.source import open_stream
+from arf_fpga.data.streams import agrawal
+from arf_fpga.data.streams.source import open_stream
 from arf_hdl.spec import BinaryFeature, Label, Spec
 from host.checkpoint.stream import HEADER, ROWS, line, outcome, refusal, run, write_rows
 

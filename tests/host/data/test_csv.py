@@ -193,7 +193,7 @@ def test_three_decimals_alone_are_no_thousands(read, cells):
 
 @pytest.mark.parametrize("repeats", [1, 20])
 def test_points_that_may_part_thousands_are_asked_about(read, monkeypatch, repeats):
-    monkeypatch.setattr("arf_fpga.data.csv_file.QUICK_FROM", 100)
+    monkeypatch.setattr("arf_fpga.data.csv.file.QUICK_FROM", 100)
     text = "x;y\n" + "850;a\n1.200;a\n15.375;b\n" * repeats
     with pytest.raises(ArfError, match=r"line 3: '1.200' could have decimals or thousands"):
         read(text)

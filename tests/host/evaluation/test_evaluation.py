@@ -2,8 +2,8 @@ import pytest
 
 from arf_fpga import ArfError, infer_spec
 from arf_fpga.coding.encoding import Encoder
+from arf_fpga.data.streams.source import SyntheticStream
 from arf_fpga.evaluation.prequential import Evaluation
-from arf_fpga.streams.source import SyntheticStream
 from arf_sim.model import Model
 
 

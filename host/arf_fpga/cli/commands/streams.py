@@ -4,7 +4,7 @@ import click
 
 from arf_fpga.cli.options import json_option
 from arf_fpga.cli.output import print_json, print_table
-from arf_fpga.streams import ROWS, STREAMS
+from arf_fpga.data.streams import ROWS, STREAMS
 
 
 @click.command()

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from arf_fpga.data.cells import Distinct
-from arf_fpga.streams import ROWS, STREAMS
-from arf_fpga.streams.schedule import Schedule
-from arf_fpga.streams.source import open_stream
+from arf_fpga.data.streams import ROWS, STREAMS
+from arf_fpga.data.streams.schedule import Schedule
+from arf_fpga.data.streams.source import open_stream
 
 
 def columns(name, limit, seed=0, binary=False):

@@ -11,9 +11,9 @@ from math import isfinite
 from typing import NamedTuple
 
 from arf_fpga.data.cells import is_word, plain, to_number
-from arf_fpga.data.decimal_mark import is_numeral
-from arf_fpga.data.records import Record, pieces_from, records
-from arf_fpga.data.separator import HEAD_CELLS, HEAD_ROWS, TELLING_ROWS, find_separator
+from arf_fpga.data.csv.decimal_mark import is_numeral
+from arf_fpga.data.csv.records import Record, pieces_from, records
+from arf_fpga.data.csv.separator import HEAD_CELLS, HEAD_ROWS, TELLING_ROWS, find_separator
 from arf_fpga.data.source import default_name
 from arf_fpga.data.text_file import TextFile
 from arf_hdl.errors import ArfError

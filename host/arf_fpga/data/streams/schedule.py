@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arf_fpga.streams import Drift
+from arf_fpga.data.streams import Drift
 
 
 class _Recurrence(NamedTuple):

@@ -14,7 +14,7 @@ import duckdb
 import numpy as np
 
 from arf_fpga.data.cells import MISSING_MARKS, Cells, distinct
-from arf_fpga.data.csv_layout import Layout
+from arf_fpga.data.csv.layout import Layout
 from arf_fpga.data.database import connect, interruptible
 from arf_fpga.data.source import Block
 from arf_fpga.data.text_file import Piece

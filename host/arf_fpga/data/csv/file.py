@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterator
 from contextlib import closing, suppress
 
-from arf_fpga.data.asides import Asides
 from arf_fpga.data.cells import Cells, Distinct, clean, distinct, to_numbers
-from arf_fpga.data.csv_layout import find_layout
-from arf_fpga.data.csv_quick import QuickParser
-from arf_fpga.data.decimal_mark import DecimalMark, Doubt
-from arf_fpga.data.records import Record, Splitter, pieces_from
+from arf_fpga.data.csv.asides import Asides
+from arf_fpga.data.csv.decimal_mark import DecimalMark, Doubt
+from arf_fpga.data.csv.layout import find_layout
+from arf_fpga.data.csv.quick import QuickParser
+from arf_fpga.data.csv.records import Record, Splitter, pieces_from
 from arf_fpga.data.source import Block, Source, limited
 from arf_fpga.data.text_file import Piece, TextFile
 from arf_hdl.errors import ArfError

@@ -5,8 +5,8 @@ import logging
 import re
 
 from arf_fpga.data.cells import is_word
-from arf_fpga.data.csv_layout import Layout
-from arf_fpga.data.decimal_mark import is_numeral
+from arf_fpga.data.csv.decimal_mark import is_numeral
+from arf_fpga.data.csv.layout import Layout
 from arf_fpga.data.text_file import Piece
 
 log = logging.getLogger(__name__)

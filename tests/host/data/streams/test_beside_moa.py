@@ -7,8 +7,8 @@ from scipy import stats
 
 from arf_fpga.benchmark.peers import run_moa
 from arf_fpga.data.cells import Distinct
-from arf_fpga.streams import ROWS, STREAMS
-from arf_fpga.streams.source import SyntheticStream
+from arf_fpga.data.streams import ROWS, STREAMS
+from arf_fpga.data.streams.source import SyntheticStream
 
 GENERATORS = {
     "agrawal": ("AgrawalGenerator -f", {2: (1, 2), 3: (1, 7, 4)}),

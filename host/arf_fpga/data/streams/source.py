@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arf_fpga.data.cells import Cells, Distinct
-from arf_fpga.data.one_hot import OneHot
 from arf_fpga.data.source import Block, Source
-from arf_fpga.streams import ROWS, STREAMS, agrawal, led
-from arf_fpga.streams.schedule import Schedule
+from arf_fpga.data.streams import ROWS, STREAMS, agrawal, led
+from arf_fpga.data.streams.one_hot import OneHot
+from arf_fpga.data.streams.schedule import Schedule
 
 # Whole blocks are always drawn, so that a limit gives a prefix. Another size would give other streams.
 _DRAWN_ROWS = 20_000

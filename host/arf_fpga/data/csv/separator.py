@@ -5,8 +5,8 @@ from collections import Counter
 from contextlib import suppress
 from typing import NamedTuple
 
-from arf_fpga.data.decimal_mark import is_numeral
-from arf_fpga.data.records import pieces_from
+from arf_fpga.data.csv.decimal_mark import is_numeral
+from arf_fpga.data.csv.records import pieces_from
 from arf_fpga.data.text_file import TextFile
 from arf_hdl.errors import ArfError
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arf_fpga.data.one_hot import Bits
+from arf_fpga.data.streams.one_hot import Bits
 
 COLUMNS = ["salary", "commission", "age", "elevel", "car", "zipcode", "hvalue", "hyears", "loan", "class"]
 CATEGORIES = {

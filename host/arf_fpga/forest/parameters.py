@@ -18,7 +18,7 @@ _SETTINGS = {*Learner.model_fields, *Hardware.model_fields}
 _HIDDEN = {"spec": "_given_spec", "backend": "_backend_name"}  # as attributes, those are the running forest's
 
 
-class Estimator:
+class Parameters:
     """Keeps each parameter as it was given, as both libraries' `clone` requires."""
 
     _multiclass = True
@@ -105,7 +105,7 @@ class Estimator:
 
 _DEFAULTS = {
     name: parameter.default
-    for name, parameter in signature(Estimator).parameters.items()
+    for name, parameter in signature(Parameters).parameters.items()
     if parameter.kind != parameter.VAR_KEYWORD
 }
 
@@ -117,10 +117,10 @@ def _join_river() -> None:
     """
     from river.base import Classifier
 
-    for name in {*dir(Classifier)} - {*dir(Estimator)}:
+    for name in {*dir(Classifier)} - {*dir(Parameters)}:
         if isinstance(member := getattr_static(Classifier, name), FunctionType | property | classmethod):
-            setattr(Estimator, name, member)
-    Classifier.register(Estimator)
+            setattr(Parameters, name, member)
+    Classifier.register(Parameters)
 
 
 with suppress(ImportError):
