@@ -3,9 +3,12 @@ from math import ceil, floor, log, log2, sqrt
 from random import Random
 
 import pytest
+from amaranth import Const, EnableInserter, Module
 
 from arf_hdl import constants as c
+from arf_hdl.gateware.parts.stepping import Stepping
 from arf_hdl.gateware.split_engine import SplitEngine
+from arf_hdl.gateware.split_engine.selection import Selection
 from arf_hdl.spec import BinaryFeature
 from arf_hdl.timing import READ_LATENCY
 from hdl.gateware.harness import BINARY, GRACE, MIXED, Bench, tiny
@@ -136,6 +139,37 @@ def test_decisions_agree_with_floating_point_information_gain(settings, free):
                 heaviest = tuple(max(side, key=side.get) for side in sides(slot, test))
                 assert split.only("left_label", "right_label") == heaviest
     assert verdicts == {False, True}
+
+
+@pytest.mark.parametrize("tests", [4, 6, 10], ids=["two passes", "three", "five"])
+def test_a_compact_core_holds_a_slot_to_its_own_bound_and_not_to_the_next_ones(tests):
+    layouts = tiny(queue=1, background=False, tests=tests, split_width=2, classes=2)
+    weak = {0: [0] * tests + [3], 1: [24] * tests + [61]}
+    assert 0 < gain(weak, 0) < bound(layouts.geometry, 64)
+
+    m, selection = Module(), Selection(layouts)
+    step = Stepping(m, layouts.timing.step_clocks, Const(0)).step
+    m.submodules.selection = EnableInserter(step)(selection)
+    bench, splits = Bench(m), []
+    beats = [
+        ({"valid": 1, "number": number, **beat}, passed)
+        for beat, passed in (
+            ({"total": 3}, 0),
+            ({"label": 1, "total": 61}, 24),
+            ({"final": 1, "total": 64}, 0),
+        )
+        for number in range(layouts.split_passes)
+    ]
+    # `Fetch` leaves at least three steps between the starts of the final beats and of the next slot.
+    beats += [(beats[-1][0] | {"valid": 0}, 0)] * (3 - layouts.split_passes) + beats[:2]
+    bench.tick()
+    for beat, passed in beats:
+        bench.set(selection.beat, beat)
+        bench.set(selection.passed, [passed] * 2)
+        bench.tick(layouts.timing.step_clocks - 1)
+        splits += [bench.get(selection.outcome.split)] * bench.get(selection.done)
+        bench.tick()
+    assert splits == [0]
 
 
 def test_a_split_says_where_it_goes_and_the_first_of_equal_tests_wins():

@@ -78,7 +78,9 @@ class Selection(Block):
 
         p.leader = leader
         p.gain, p.lead = p.unsplit - leader.best.entropy, leader.second - leader.best.entropy
-        bounds, step = self.geometry.split_bounds, p.beat.total[BOUND_SHIFT:]
+        # After three passes or more, the next slot's first beat can follow at once, with another total.
+        step = p.stepped("bound_step", p.beat.total[BOUND_SHIFT:], steps=int(passes > 2))
+        bounds = self.geometry.split_bounds
         p.bound, p.enough = select(step, bounds[:, 0].tolist()), select(step, bounds[:, 1].tolist())
         p.advance()
 
