@@ -9,7 +9,8 @@ from arf_hdl.gateware.parts.pipeline import SETTLING
 class Stepping:
     """`step` is high in the last of every `clocks` clocks, and throughout `flushing`.
 
-    Registers and write ports wait for it. The domain `SETTLING` does not.
+    Registers and write ports wait for it. The domain `SETTLING` does not. In Amaranth's simulator a
+    derived clock comes a moment late, so what the registers of `sync` tell its domain must pass a wire.
     """
 
     def __init__(self, m: Module, clocks: int, flushing: Value) -> None:
@@ -19,7 +20,9 @@ class Stepping:
         m.domains += ClockDomain(SETTLING, local=True, reset_less=True)
         m.d.comb += ClockSignal(SETTLING).eq(ClockSignal())
         self.step, elapsed = Signal(name="step", init=1), Signal(range(clocks))
-        m.d.sync += [elapsed.eq(elapsed + 1), self.step.eq(flushing | (elapsed == clocks - 2))]
+        register = Signal(name="", init=1)
+        m.d.comb += self.step.eq(register)
+        m.d.sync += [elapsed.eq(elapsed + 1), register.eq(flushing | (elapsed == clocks - 2))]
         with m.If(self.step):
             m.d.sync += elapsed.eq(0)
 
@@ -27,8 +30,9 @@ class Stepping:
         """An item is offered from the start of a step, so that all that depends on it settles."""
         m = self._m
         m.d.comb += outer.ready.eq(self.step & inner.valid & inner.ready & ~self._flushing)
+        waiting = self._wire(outer.valid & ~outer.ready)
         with m.If(self.step):
-            m.d.flushed += inner.valid.eq(outer.valid & ~outer.ready)
+            m.d.flushed += inner.valid.eq(waiting)
 
     def leave(self, inner: stream.Interface, outer: stream.Interface) -> None:
         """An item is shown once it has had a step to settle, and is given up in the step that sends it."""
@@ -36,5 +40,10 @@ class Stepping:
         m.d.comb += outer.valid.eq(shown & ~self._flushing)
         with m.If(self.step):
             m.d.flushed += [shown.eq(inner.valid & ~inner.ready), inner.ready.eq(0)]
-        with m.If(shown & outer.ready):
+        with m.If(self._wire(shown & outer.ready)):
             m.d.flushed += [shown.eq(0), inner.ready.eq(1)]
+
+    def _wire(self, value: Value) -> Signal:
+        wire = Signal(name="")
+        self._m.d.comb += wire.eq(value)
+        return wire
