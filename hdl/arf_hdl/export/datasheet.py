@@ -184,7 +184,7 @@ def _latency(layouts: Layouts) -> str:
         return (
             "This compact core works on one sample at a time, in steps of "
             f"{layouts.timing.step_clocks} clocks: one for each tree, and some more.\n"
-            "Its cycle counters read as zero."
+            "Its cycle counters read as zero, and it may still take a sample within two steps of `HOLD`."
         )
     return f"""\
 An idle core offers a result {idle_latency(g)} clocks after it takes the sample. Up to {queue} samples are \

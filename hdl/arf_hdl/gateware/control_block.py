@@ -15,6 +15,7 @@ from arf_hdl.control_registers import (
     identity_registers,
 )
 from arf_hdl.gateware.axi.lite import DATA_BYTES, AxiLiteBridge, AxiLiteSignature, strobed
+from arf_hdl.gateware.core import reset_clocks
 from arf_hdl.gateware.layouts import Layouts
 from arf_hdl.gateware.parts.logic import pack, select
 from arf_hdl.geometry import index_bits
@@ -29,6 +30,7 @@ class ControlBlock(wiring.Component):
     The state and the cycle counters stall the bus until the core answers. An address with no register, a
     write to one that is read-only, and a write to part of `STATE_DATA` are errors, and change nothing.
     With external statistics, a reset stalls the bus until `core_idle`, so that it cuts no transaction short.
+    A compact core may still take a sample within two steps of `HOLD`.
     """
 
     def __init__(self, layouts: Layouts) -> None:
@@ -56,10 +58,14 @@ class ControlBlock(wiring.Component):
         hold, ready = Signal(), Signal()
         samples, results = Signal(COUNTER_BITS), Signal(COUNTER_BITS)
         place = {field: Signal(widths[field], name=field) for field in STATE_ADDRESS}
-        m.d.comb += self.admitting.eq(~hold & ~self.core_reset)
+        cleared, letting_in = self.core_ready, ~hold
+        if self._layouts.timing.compact:
+            # Such a core is ready only as it takes a sample, on which it decided a step before.
+            cleared, letting_in = cleared | self._reset_is_over(m), letting_in | self.core_ready
+        m.d.comb += self.admitting.eq(letting_in & ~self.core_reset)
         m.d.sync += [
             self.core_reset.eq(0),
-            ready.eq(~self.core_reset & (ready | self.core_ready)),
+            ready.eq(~self.core_reset & (ready | cleared)),
             samples.eq(Mux(self.core_reset, 0, samples + self.sample_taken)),
             results.eq(Mux(self.core_reset, 0, results + self.result_given)),
         ]
@@ -101,6 +107,12 @@ class ControlBlock(wiring.Component):
             with m.Default():
                 m.d.comb += bus.error.eq(1)
         return m
+
+    def _reset_is_over(self, m: Module) -> Value:
+        clocks = reset_clocks(self._layouts)
+        left = Signal(range(clocks + 1), init=clocks)
+        m.d.sync += left.eq(Mux(self.core_reset, clocks, left - left.any()))
+        return left == 0
 
     def _delay_reset(self, m: Module, bus: Any) -> None:
         with m.If((bus.write_data & Control.RESET.value).any() & ~self.core_idle):

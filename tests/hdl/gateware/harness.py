@@ -20,6 +20,7 @@ MIXED = (
 BINARY = tuple(BinaryFeature(name=f"bit{n}") for n in range(3))
 
 _TINY = {"trees": 2, "depth": 3, "level_nodes": 4, "leaves": 8, "slots": 2, "tests": 4, "delay": 4}
+_LEAST = {"trees": 1, "depth": 1, "slots": 1, "tests": 2, "delay": 0, "tag_bits": 1, "background": False}
 _DELAY_FOR_REVISIT = {2: 23, 3: 15, 4: 11, 5: 4}
 REVISITS = tuple(_DELAY_FOR_REVISIT)
 GRACE, POISSON_MEAN = Learner().grace, Learner().poisson_mean
@@ -38,6 +39,15 @@ def tiny_spec(features=MIXED, classes=3, **settings):
 
 def tiny(**settings):
     return Layouts(tiny_spec(**settings))
+
+
+def least_spec(**settings):
+    """About the smallest forest that there is."""
+    return tiny_spec(BINARY[:1], classes=2, **_LEAST | settings)
+
+
+def least(**settings):
+    return Layouts(least_spec(**settings))
 
 
 def paced(revisit, **settings):
