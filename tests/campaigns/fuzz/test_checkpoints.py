@@ -6,16 +6,15 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
-from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
 from arf_fpga.checkpoint.archive import MANIFEST
-from arf_fpga.cli import main
 from campaigns.fuzz.effort import EFFORTS, ODD_NUMBERS, assert_short, edited, examples
-from host.checkpoint.conftest import *  # noqa: F403
+from command_line import invoke
+from host.checkpoint.conftest import folder, spec_text  # noqa: F401
 from host.checkpoint.stream import run
-from host.checkpoint.test_file import in_entry, in_manifest, rewrite
+from host.checkpoint.tampering import in_entry, in_manifest, rewrite
 
 OPTIONS = "data.csv --label-fraction 0.9 --window 300"
 VALUES = [*ODD_NUMBERS, None, True, "", "x", [], [0], [[]], {}, float("nan")]
@@ -38,9 +37,7 @@ def places(table, *keys):
 
 def assert_refused_or_continued(path):
     before = path.read_bytes()
-    result = CliRunner().invoke(
-        main, f"run {OPTIONS} --load c --limit 1100 --save next --force", catch_exceptions=False
-    )
+    result = invoke(f"run {OPTIONS} --load c --limit 1100 --save next --force")
     if result.exit_code:
         assert_short(result.stderr.partition("Error: ")[2].strip())
     assert path.read_bytes() == before

@@ -1,6 +1,7 @@
 import pytest
 
-from host.checkpoint.stream import SMALL, invoke, write_rows
+from command_line import invoke
+from host.checkpoint.stream import SMALL, write_rows
 
 
 @pytest.fixture(scope="session")

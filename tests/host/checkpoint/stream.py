@@ -6,10 +6,8 @@ The stored checkpoints have seen its rows, so they must stay as they are.
 import json
 from pathlib import Path
 
-from click.testing import CliRunner
-
 from arf_fpga.checkpoint import Checkpoint
-from arf_fpga.cli import main
+from command_line import refused, succeed
 
 ROWS = 3000
 HEADER = "size,adc,town,flag,grade\n"
@@ -26,14 +24,9 @@ def write_rows(name, start=0, stop=ROWS):
     Path(name).write_text(HEADER + "".join(map(line, range(start, stop))))
 
 
-def invoke(command, stdin=None):
-    return CliRunner().invoke(main, command, input=stdin, catch_exceptions=False)
-
-
 def run(arguments, stdin=None):
     """The figures of a run that must succeed, and its notes."""
-    result = invoke(f"run {arguments} --json", stdin)
-    assert result.exit_code == 0, result.stderr
+    result = succeed(f"run {arguments} --json", stdin)
     return json.loads(result.stdout), result.stderr
 
 
@@ -47,15 +40,14 @@ def outcome(figures, checkpoint):
     }
 
 
-def folder_contents():
-    return {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
-
-
 def refusal(arguments):
     """The message of a run that must fail briefly and change nothing."""
-    before = folder_contents()
-    result = invoke(f"run {arguments}")
-    assert (result.exit_code, result.stdout) == (1, "")
-    assert len(result.stderr[result.stderr.index("Error: ") :].splitlines()) <= 2
-    assert folder_contents() == before
+    result = refused(f"run {arguments}")
+    assert result.exit_code == 1
     return result.stderr
+
+
+def recorded_run(name, options):
+    """The outcome, the predictions and the windows of a run on data.csv, in files called `name`."""
+    figures, _ = run(f"data.csv --save {name} --predictions {name}.p --windows {name}.w {options}")
+    return outcome(figures, name), Path(f"{name}.p").read_text(), Path(f"{name}.w").read_text()

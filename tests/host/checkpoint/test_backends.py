@@ -1,7 +1,6 @@
 """A forest moves among the model, the Verilog and a virtual board."""
 
 from itertools import count, permutations
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,8 @@ import pytest
 
 from arf_fpga import BoardReset, Forest
 from arf_fpga.backends.serial_port.forest import SerialForest
-from host.checkpoint.stream import invoke, outcome, run
+from command_line import invoke
+from host.checkpoint.stream import recorded_run, run
 from tiny_forest import BAUD, LABEL, SPEC
 
 ROWS = 1000
@@ -32,10 +32,7 @@ def on(backend, board):
 
 
 def result(name, options):
-    figures, _ = run(
-        f"data.csv --save {name} --predictions {name}.p --windows {name}.w --window 300 {options}"
-    )
-    return outcome(figures, name), Path(f"{name}.p").read_text(), Path(f"{name}.w").read_text()
+    return recorded_run(name, f"--window 300 {options}")
 
 
 def reset_before_call(monkeypatch, board, number):

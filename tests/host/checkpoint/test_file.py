@@ -1,12 +1,10 @@
 """The file: what every release must open, and what it must refuse."""
 
-import hashlib
 import json
 import os
 import shutil
 import zlib
 from dataclasses import replace
-from io import BytesIO
 from pathlib import Path
 from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile
 
@@ -16,7 +14,9 @@ import pytest
 from arf_fpga import ArfError, Forest
 from arf_fpga.checkpoint import Checkpoint
 from arf_fpga.checkpoint.archive import MANIFEST, MAX_BYTES
-from host.checkpoint.stream import HEADER, ROWS, folder_contents, line, refusal, run
+from command_line import folder_contents
+from host.checkpoint.stream import HEADER, ROWS, line, refusal, run
+from host.checkpoint.tampering import in_entry, in_manifest, rewrite
 
 # Never write these two again. They came from: run data.csv --spec forest.toml --limit 1500 --label-delay 5
 #   --label-fraction 0.9 --predictions p.csv --windows format_1_windows.csv --window 400 --save format_1.ckpt
@@ -31,34 +31,6 @@ FORMAT_2 = Path(__file__).with_name("format_2.ckpt")
 def saved():
     run("data.csv --spec forest.toml --limit 500 --label-delay 5 --windows w.csv --window 300 --save c")
     return Path("c")
-
-
-def rewrite(path, change, methods=None):
-    """Changes the entries, and seals the file again as the docs describe."""
-    with ZipFile(path) as old:
-        entries = {name: old.read(name) for name in old.namelist()}
-    change(entries)
-    with ZipFile(buffer := BytesIO(), "w") as new:
-        for name, content in entries.items():
-            new.writestr(name, content, (methods or {}).get(name))
-        new.comment = bytes(64)
-    body = buffer.getvalue()[:-64]
-    path.write_bytes(body + hashlib.sha256(body).hexdigest().encode())
-
-
-def in_manifest(*keys, value):
-    def change(entries):
-        manifest = table = json.loads(entries[MANIFEST])
-        for key in keys[:-1]:
-            table = table[key]
-        table[keys[-1]] = value
-        entries[MANIFEST] = json.dumps(manifest)
-
-    return change
-
-
-def in_entry(name, edit):
-    return lambda entries: entries.update({name: edit(entries[name])})
 
 
 def test_format_1_opens_and_continues():

@@ -1,14 +1,14 @@
 """Resets at every point of a run, on a model that forgets as a board does."""
 
 from itertools import count
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from arf_hdl.errors import BoardReset
 from arf_sim.model import Model
-from host.checkpoint.stream import invoke, outcome, run
+from command_line import invoke
+from host.checkpoint.stream import recorded_run
 
 OPTIONS = "--label-delay 3 --window 1000"
 
@@ -42,8 +42,7 @@ def reset_in_calls(monkeypatch):
 
 
 def result(name, options):
-    figures, _ = run(f"data.csv {OPTIONS} --save {name} --predictions {name}.p --windows {name}.w {options}")
-    return outcome(figures, name), Path(f"{name}.p").read_text(), Path(f"{name}.w").read_text()
+    return recorded_run(name, f"{OPTIONS} {options}")
 
 
 @pytest.mark.parametrize("resets", [*({call} for call in range(12)), {6, 7, 9}], ids=str)

@@ -3,7 +3,6 @@
 import json
 import signal
 import subprocess
-import sys
 import time
 from itertools import count
 from pathlib import Path
@@ -15,7 +14,8 @@ from arf_fpga import ArfError
 from arf_fpga.checkpoint import Checkpoint
 from arf_fpga.cli.commands.run.saving import Saver
 from arf_sim.model import Model
-from host.checkpoint.stream import invoke, line, outcome, run
+from command_line import PROGRAM, invoke
+from host.checkpoint.stream import line, outcome, run
 
 OUTPUTS = "--predictions p.csv --windows w.csv --window 400"
 START = f"run data.csv --spec forest.toml --label-delay 5 --save c {OUTPUTS} --json"
@@ -111,7 +111,7 @@ def test_a_bad_row_saves_the_rows_before_it(monkeypatch):
 
 
 def test_a_killed_process_resumes_from_its_last_save():
-    command = [Path(sys.executable).with_name("arf-fpga"), *START.split(), "--save-every=1"]
+    command = [*PROGRAM, *START.split(), "--save-every=1"]
     with subprocess.Popen(command) as process:
         while process.poll() is None and not Path("c").exists():
             time.sleep(0.05)

@@ -4,28 +4,21 @@ import csv
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from arf_fpga import Spec
 from arf_fpga.checkpoint import Checkpoint
-from arf_fpga.cli import main
+from command_line import succeed
 
 NAMES = ["</script>", "=1+1", "module", 'a"; b', "größe"]
 
 
-def invoke(command):
-    result = CliRunner().invoke(main, command, catch_exceptions=False)
-    assert result.exit_code == 0, result.stderr
-
-
 @pytest.mark.parametrize("known", [2, 5], ids=["adopted", "declared"])
-def test_they_stay_text_as_columns_categories_and_classes(tmp_path, monkeypatch, known):
-    monkeypatch.chdir(tmp_path)
+def test_they_stay_text_as_columns_categories_and_classes(known):
     for file, values in (("first.csv", NAMES[:known]), ("all.csv", NAMES)):
         with Path(file).open("w", encoding="utf-8", newline="") as text:
             csv.writer(text).writerows([NAMES, *([value] * len(NAMES) for value in values * 9)])
-    invoke("init first.csv --header --spare-classes 3")
-    invoke("run all.csv --spec forest.toml --save c --predictions p.csv --windows w.csv")
+    succeed("init first.csv --header --spare-classes 3")
+    succeed("run all.csv --spec forest.toml --save c --predictions p.csv --windows w.csv")
 
     assert Spec.load("forest.toml").columns == NAMES
     assert all(

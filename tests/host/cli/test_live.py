@@ -3,7 +3,6 @@
 import os
 import signal
 import subprocess
-import sys
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Timer
@@ -11,11 +10,11 @@ from threading import Timer
 import duckdb
 import pytest
 from click import ClickException
-from click.testing import CliRunner
 
 from arf_fpga import infer_spec
 from arf_fpga.checkpoint import Checkpoint
 from arf_fpga.cli import main
+from command_line import PROGRAM, invoke
 
 ROWS = [f"{row * 37 % 100},{'high' if row * 37 % 100 > 40 else 'low'}\n" for row in range(200)]
 HEADERS = {
@@ -26,23 +25,14 @@ GIVE_UP_SECONDS = 240  # only so that a fault cannot hang the suite
 
 
 @pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def data(folder):
     Path("data.csv").write_text("x,y\n" + "".join(ROWS))
     infer_spec("data.csv").save("forest.toml")
 
 
 @contextmanager
 def started(options, stdin=subprocess.PIPE):
-    command = [
-        sys.executable,
-        "-c",
-        "from arf_fpga.cli import main; main()",
-        "run",
-        "-",
-        "--predictions",
-        "-",
-    ]
+    command = [*PROGRAM, "run", "-", "--predictions", "-"]
     pipes = {"stdin": stdin, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([*command, *options.split()], text=True, bufsize=1, **pipes) as process:
         watchdog = Timer(GIVE_UP_SECONDS, process.kill)
@@ -65,9 +55,7 @@ def converse(process, header, rows):
 
 
 def from_file(options):
-    return (
-        CliRunner().invoke(main, f"run data.csv --predictions - {options}").stdout.splitlines(keepends=True)
-    )
+    return invoke(f"run data.csv --predictions - {options}").stdout.splitlines(keepends=True)
 
 
 def saved_rows():
@@ -128,10 +116,7 @@ def test_a_pipe_of_utf_16_is_followed():
 
 
 def test_rows_and_json_cannot_share_standard_output():
-    assert (
-        "--json takes standard output"
-        in CliRunner().invoke(main, "run data.csv --predictions - --json").stderr
-    )
+    assert "--json takes standard output" in invoke("run data.csv --predictions - --json").stderr
 
 
 def test_a_closed_standard_output_is_named(monkeypatch):
@@ -160,5 +145,5 @@ def test_sigterm_within_a_query_leaves_no_traceback_and_no_file(monkeypatch, tmp
     monkeypatch.setattr("duckdb.connect", Endless)
     monkeypatch.setattr("arf_fpga.data.csv.file.QUICK_FROM", 1)
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    assert CliRunner().invoke(main, "run data.csv", catch_exceptions=False).stderr.strip() == "Aborted!"
+    assert invoke("run data.csv").stderr.strip() == "Aborted!"
     assert {path.name for path in tmp_path.iterdir()} == {"data.csv", "forest.toml"}

@@ -1,28 +1,22 @@
-import json
+"""`settings` lists what the specification accepts, and what `estimate` says of it."""
+
 import re
 
 import pytest
-from click.testing import CliRunner
 
 from arf_fpga import ArfError
-from arf_fpga.cli import main
 from arf_fpga.cli.commands.settings.costs import COSTS, PRESET_MEANINGS
 from arf_hdl.spec import PRESETS, Hardware, Learner
 from arf_hdl.spec.presets import choose_settings
 from checkout import DOCS
+from command_line import as_json, succeed
 
 KEYS = [*Learner.model_fields, *Hardware.model_fields]
 
 
-def output(command):
-    result = CliRunner().invoke(main, command, catch_exceptions=False)
-    assert result.exit_code == 0, result.stderr
-    return json.loads(result.stdout) if "--json" in command else result.stdout
-
-
 def test_every_key_and_preset_is_listed_with_its_words():
     assert (set(COSTS), set(PRESET_MEANINGS)) == (set(KEYS), set(PRESETS))
-    listed, text = output("settings --json"), " ".join(output("settings").split())
+    listed, text = as_json("settings"), " ".join(succeed("settings").stdout.split())
     assert [setting["key"] for setting in listed["settings"]] == KEYS
     for setting in listed["settings"]:
         assert all(setting[part] and setting[part] in text for part in ("key", "meaning", "range", "cost"))
@@ -32,7 +26,7 @@ def test_every_key_and_preset_is_listed_with_its_words():
 
 
 def test_the_ranges_are_those_that_set_accepts():
-    ranges = {setting["key"]: setting["range"] for setting in output("settings --json")["settings"]}
+    ranges = {setting["key"]: setting["range"] for setting in as_json("settings")["settings"]}
     assert ranges["split_delta"] == "a number above 0 and below 1"
     assert ranges["background"] == "true or false"
     assert ranges["statistics_banks"] == "0, 1, 2 or 4"
@@ -50,19 +44,19 @@ def test_the_ranges_are_those_that_set_accepts():
 
 def test_costs_are_those_of_estimate_for_the_users_data(tmp_path):
     (tmp_path / "data.csv").write_text("x,y\n" + "".join(f"{row * 7 % 30},c{row % 5}\n" for row in range(60)))
-    given = f"{tmp_path / 'data.csv'} --board arty-a7-100 --json"
-    listed = output(f"settings {given} --trees 4")
+    given = f"{tmp_path / 'data.csv'} --board arty-a7-100"
+    listed = as_json(f"settings {given} --trees 4")
     assert (listed["features"], listed["classes"], listed["method"]) == (1, 5, "estimated")
-    before, after = (output(f"estimate {given} --trees {trees}") for trees in (4, 8))
+    before, after = (as_json(f"estimate {given} --trees {trees}") for trees in (4, 8))
     step = listed["settings"][0]["step"]
     assert step["value"] == 8
     assert step["changes"] == pytest.approx({name: after[name] - before[name] for name in step["changes"]})
-    assert listed["presets"][1]["estimate"].items() <= output(f"estimate {given} --preset large").items()
+    assert listed["presets"][1]["estimate"].items() <= as_json(f"estimate {given} --preset large").items()
 
 
 def test_the_docs_have_the_presets_as_they_are():
     page = DOCS / "settings.md"
     lines = [line for line in page.read_text(encoding="utf-8").splitlines() if line.startswith("| ")]
     rows = {cells[0]: cells[1:] for cells in (re.findall(r"\w+", line) for line in lines)}
-    for preset in output("settings --json")["presets"]:
+    for preset in as_json("settings")["presets"]:
         assert rows[preset["name"]] == [str(preset["settings"][key]).lower() for key in rows["Preset"]]

@@ -1,22 +1,10 @@
-import numpy as np
+"""When each row is predicted, and when it is learnt."""
+
 import pytest
 
-from arf_fpga.coding.encoding import Rows
-from arf_fpga.evaluation.metrics import Metrics
 from arf_fpga.evaluation.scheduling import Scheduler
 from arf_hdl.samples import Mode
-
-
-def pieces(labels, size):
-    codes, labels = np.arange(len(labels), dtype=np.uint32)[:, None], np.array(labels, np.int16)
-    return [Rows(codes[at : at + size], labels[at : at + size]) for at in range(0, len(labels), size)]
-
-
-def summarise(labels, predictions, delay=0):
-    scheduler, metrics = Scheduler(delay), Metrics("abc")
-    for rows in pieces(labels, 3):
-        metrics.add(rows.labels, np.array(predictions)[rows.codes[:, 0]], scheduler.schedule(rows))
-    return metrics.summary()
+from host.evaluation.pieces import pieces
 
 
 @pytest.mark.parametrize("size", [1, 2, 10])
@@ -49,35 +37,3 @@ def test_the_seed_alone_chooses_the_labels_that_arrive(delay):
 
     assert learnt(0, 5000) == learnt(0, 77) != learnt(1, 77)
     assert len(learnt(0, 77)) == pytest.approx(1000, abs=100)
-
-
-def test_metrics_of_a_worked_example():
-    summary = summarise([0, 0, 1, -1, 1, 1, 0], [0, 1, 1, 1, 1, 1, 0])
-    assert summary.pop("recall") == {"a": 2 / 3, "b": 1, "c": None}
-    assert summary == pytest.approx(
-        {
-            "samples": 7,
-            "scored": 6,
-            "accuracy": 5 / 6,
-            "kappa": 2 / 3,
-            "kappa_temporal": 1 / 2,
-            "no_change": 4 / 6,
-            "majority": 2 / 6,
-        }
-    )
-
-
-def test_baselines_wait_for_late_labels_too():
-    labels = [0, 1] * 5
-    assert summarise(labels, labels)["no_change"] == 0.1
-    assert summarise(labels, labels, delay=1)["no_change"] == 0.9
-
-
-def test_nothing_is_defined_without_labels():
-    summary = summarise([-1, -1], [0, 0])
-    assert [summary[key] for key in ("scored", "accuracy", "kappa", "kappa_temporal")] == [
-        0,
-        None,
-        None,
-        None,
-    ]

@@ -1,16 +1,14 @@
 """Runs that write a report, and what a browser would make of it."""
 
 import csv
-import json
 import re
 from collections import defaultdict
 from html.parser import HTMLParser
 from pathlib import Path
 
 import numpy as np
-from click.testing import CliRunner
 
-from arf_fpga.cli import main
+from command_line import as_json
 
 
 class Page(HTMLParser):
@@ -50,14 +48,8 @@ class Page(HTMLParser):
         ]
 
 
-def invoke(command):
-    return CliRunner().invoke(main, command, catch_exceptions=False)
-
-
 def run(options, page="page.html"):
-    result = invoke(f"run {options} --json" + (f" --report {page}" if page else ""))
-    assert result.exit_code == 0, result.stderr
-    return json.loads(result.stdout)
+    return as_json(f"run {options}" + (f" --report {page}" if page else ""))
 
 
 def write_table(header, rows, path="data.csv"):

@@ -1,3 +1,5 @@
+"""The page says what the run did, whatever its data and however it ended."""
+
 import csv
 import json
 import signal
@@ -10,7 +12,8 @@ import pytest
 
 from arf_fpga.report.timeline import MOST_WINDOWS
 from arf_sim.model import Model
-from host.report.pages import Page, invoke, run, write_table
+from command_line import as_json, invoke, refused
+from host.report.pages import Page, run, write_table
 
 AWKWARD = ["</script>", "=1+1", "module", 'a"; b', "größe", "<img src=x>", "{{ 1+1 }}"]
 
@@ -41,7 +44,7 @@ def test_the_page_agrees_with_the_predictions_and_windows_of_a_run_without_it():
 
 def test_hardware_figures_are_those_of_estimate_and_say_so():
     run("data.csv --board ulx3s-45f --limit 100")
-    estimated = json.loads(invoke("estimate data.csv --board ulx3s-45f --json").stdout)
+    estimated = as_json("estimate data.csv --board ulx3s-45f")
     text = Page()["hardware"]
     assert f"Cycles estimated cycles per sample {estimated['cycles_per_sample']:.1f}" in text
     assert f"Resources on ulx3s-45f estimated LUTs {estimated['lut']:,} of" in text
@@ -178,7 +181,5 @@ def test_refusals_come_before_the_run_and_change_no_file(options, message, monke
     monkeypatch.setattr("arf_fpga.cli.commands.run.options.find_spec", lambda name: None)
     monkeypatch.delattr(Model, "process")
     Path("notes.txt").write_text("mine")
-    before = {path: path.read_bytes() for path in Path().iterdir()}
-    result = invoke(f"run data.csv {options}")
+    result = refused(f"run data.csv {options}")
     assert result.exit_code == 1 and message in result.stderr
-    assert {path: path.read_bytes() for path in Path().iterdir()} == before

@@ -1,4 +1,5 @@
-import json
+"""A sweep's rows, how its table is continued, and what it refuses."""
+
 import re
 from pathlib import Path
 from statistics import fmean
@@ -10,7 +11,8 @@ from arf_boards.resources import Resources
 from arf_fpga.request import Request
 from arf_fpga.sweep.table import open_table
 from arf_fpga.sweep.tradeoffs import Candidate, best_tradeoffs, front
-from host.report.pages import invoke, run, write_table
+from command_line import as_json, invoke
+from host.report.pages import run, write_table
 from host.sweep.sweeps import GRID, refusal, sweep, table
 
 pytestmark = pytest.mark.usefixtures("calls")
@@ -31,7 +33,7 @@ def test_each_row_is_what_run_and_estimate_give(data, options):
         figures = run(f"{data} --trees 3 --seed {row['seed']} {options}", page=None)
         assert all(row[key] == figures[key] for key in ("samples", "accuracy", "kappa", "drifts"))
     described = re.sub(r"--label-\w+ \S+|--no-recency", "", options)
-    estimated = json.loads(invoke(f"estimate {data} --trees 3 --board ulx3s-45f {described} --json").stdout)
+    estimated = as_json(f"estimate {data} --trees 3 --board ulx3s-45f {described}")
     assert all(rows[0][key] == estimated[key] for key in (*Resources._fields, "cycles_per_sample", "fits"))
     assert (rows[0]["cycles_method"], rows[0]["area_method"]) == ("estimated", "estimated")
 

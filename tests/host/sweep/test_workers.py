@@ -13,7 +13,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from host.report.pages import invoke, write_drifting
+from command_line import PROGRAM, invoke
+from host.report.pages import write_drifting
 from host.sweep.sweeps import GRID, refusal, sweep, table
 
 ENDLESS = "--grid trees=30 --seeds 500"
@@ -24,9 +25,8 @@ def started(tmp_path):
     """A sweep that has written two rows, in a process group of its own."""
     write_drifting(10_000)
     (tmp_path / "temporary").mkdir()
-    command = [sys.executable, "-c", "from arf_fpga.cli import main; main()"]
     with subprocess.Popen(
-        [*command, *f"sweep data.csv -o t.csv --jobs 1 {ENDLESS}".split()],
+        [*PROGRAM, *f"sweep data.csv -o t.csv --jobs 1 {ENDLESS}".split()],
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         text=True,

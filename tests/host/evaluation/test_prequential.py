@@ -1,3 +1,5 @@
+"""A backend is checked against a reference, in its results and its state."""
+
 import pytest
 
 from arf_fpga import ArfError, infer_spec

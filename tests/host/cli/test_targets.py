@@ -1,37 +1,26 @@
-import json
+"""--board, --family and --budget, in `boards`, `estimate`, `init` and the commands that must fit."""
+
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from arf_boards.boards import BOARDS
-from arf_fpga.cli import main
 from arf_hdl.spec import Spec
+from command_line import as_json, invoke
 
 
 @pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def data(folder):
     Path("data.csv").write_text("a,b,y\n" + "".join(f"{n / 7},{n % 9},{n % 2}\n" for n in range(50)))
 
 
-def invoke(command):
-    return CliRunner().invoke(main, command, catch_exceptions=False)
-
-
-def figures(command):
-    result = invoke(f"{command} --json")
-    assert result.exit_code == 0, result.stderr
-    return json.loads(result.stdout)
-
-
 def test_boards_lists_each_with_its_chip():
-    assert [board["name"] for board in figures("boards")["boards"]] == list(BOARDS)
+    assert [board["name"] for board in as_json("boards")["boards"]] == list(BOARDS)
     assert "83,640 LUTs" in invoke("boards").stdout
 
 
 def test_estimate_has_the_promised_keys():
-    found = figures("estimate data.csv --board ulx3s-85f --clock 50")
+    found = as_json("estimate data.csv --board ulx3s-85f --clock 50")
     assert all(found[key] > 0 for key in ("lut", "ff", "bram", "dsp"))
     assert (found["uram"], found["fits"], found["method"]) == (0, True, "estimated")
     assert found["core_samples_per_second"] == pytest.approx(50e6 / found["cycles_per_sample"], rel=0.01)
@@ -39,7 +28,7 @@ def test_estimate_has_the_promised_keys():
 
 
 def test_estimate_answers_for_a_forest_that_does_not_fit_and_says_what_to_lower():
-    assert figures("estimate data.csv --family xcup --budget lut=1000")["fits"] is False
+    assert as_json("estimate data.csv --family xcup --budget lut=1000")["fits"] is False
     result = invoke("estimate data.csv --trees 200")
     assert result.exit_code == 0
     assert "lower it with --set" in result.stderr
@@ -60,13 +49,13 @@ def test_init_fits_the_board_and_says_what_limited_it():
     assert "forest limited by  block RAMs" in result.stdout
     spec = Spec.load("forest.toml")
     assert spec.learner.trees > 10 and spec.learner.seed == 5
-    assert figures("estimate --spec forest.toml --board ulx3s-85f")["fits"]
+    assert as_json("estimate --spec forest.toml --board ulx3s-85f")["fits"]
 
 
 def test_init_goes_no_further_than_a_preset_and_keeps_named_settings():
-    assert figures("init data.csv --board ulx3s-85f --preset default")["learner"]["trees"] == 10
-    assert figures("init data.csv --force --board alveo-u55c --lanes 20")["hardware"]["lanes"] == 20
-    learner = figures("init data.csv --force --board ulx3s-25f --trees 30 --set learner.depth=14")["learner"]
+    assert as_json("init data.csv --board ulx3s-85f --preset default")["learner"]["trees"] == 10
+    assert as_json("init data.csv --force --board alveo-u55c --lanes 20")["hardware"]["lanes"] == 20
+    learner = as_json("init data.csv --force --board ulx3s-25f --trees 30 --set learner.depth=14")["learner"]
     assert (learner["trees"], learner["depth"]) == (30, 14)
 
 
@@ -84,3 +73,9 @@ def test_init_goes_no_further_than_a_preset_and_keeps_named_settings():
 def test_a_bad_target_is_named(options, cause):
     result = invoke(f"estimate data.csv {options}")
     assert result.exit_code == 1 and cause in result.stderr
+
+
+@pytest.mark.parametrize("command", ["init", "estimate"])
+def test_a_board_without_external_memory_takes_no_banks(command):
+    options = "led-abrupt-2 --board ulx3s-85f --set statistics_banks=4"
+    assert "only an Alveo card" in invoke(f"{command} {options}").stderr
