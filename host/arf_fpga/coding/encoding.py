@@ -207,10 +207,11 @@ def _read_cell(name: str, read: Callable[[Any], float], cell: Any) -> float:
 
 def _read_column(read: Callable[[Any], float], cells: Cells) -> tuple[NDArray[np.float64], str | None]:
     """The values before the first bad one, and what is wrong with that."""
-    if not isinstance(cells, Distinct):
-        quick = read.look_up(cells) if isinstance(read, Vocabulary) else cells
-        if quick is not None:
-            return quick, None
+    if isinstance(read, Vocabulary):
+        if (codes := read.look_up(cells)) is not None:
+            return codes, None
+    elif not isinstance(cells, Distinct):
+        return cells, None
     indexes, values = as_distinct(cells)
     table = np.zeros(len(values))
     present, first_rows = np.unique(indexes, return_index=True)

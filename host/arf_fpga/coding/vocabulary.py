@@ -7,7 +7,7 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
-from arf_fpga.data.cells import may_be_class, to_number, to_text, to_truth
+from arf_fpga.data.cells import Cells, Distinct, may_be_class, to_number, to_text, to_truth
 from arf_fpga.data.source import abridge
 from arf_hdl.spec import Categorical, Label, NominalFeature
 
@@ -61,13 +61,16 @@ class Vocabulary:
         adopted = tuple(self._by_text)[len(self._column.declared) :]
         return {"adopted": adopted, "spare": max(self._column.spare, len(adopted))}
 
-    def look_up(self, numbers: NDArray[np.float64]) -> NDArray[np.float64] | None:
-        """The codes of a column of numbers, quickly; None unless all are known."""
+    def look_up(self, cells: Cells) -> NDArray[np.float64] | None:
+        """The codes of a column, quickly; None unless all are known."""
+        if isinstance(cells, Distinct):
+            found = [self._missing if v is None else self._by_text.get(to_text(v)) for v in cells.values]
+            return None if None in found else np.array(found, np.float64)[cells.indexes]
         if not self._by_number:
             return None
         known, codes = np.array(sorted(self._by_number.items())).T
-        places = np.searchsorted(known[:-1], numbers)
-        return codes[places] if (known[places] == numbers).all() else None
+        places = np.searchsorted(known[:-1], cells)
+        return codes[places] if (known[places] == cells).all() else None
 
     def __call__(self, value: Any) -> int:
         if value is None:

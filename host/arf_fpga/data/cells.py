@@ -35,8 +35,11 @@ def distinct(cells: Iterable[Any]) -> Distinct:
     return Distinct(indexes, list(positions))
 
 
-def cleaned(cells: Iterable[Any]) -> Distinct:
-    indexes, values = distinct(cells)
+def cleaned(cells: Sequence[Any]) -> Distinct:
+    try:
+        indexes, values = distinct(cells)
+    except TypeError:  # NumPy's masked constant cannot be a key
+        indexes, values = distinct(map(clean, cells))
     return Distinct(indexes, [clean(value) for value in values])
 
 

@@ -1,6 +1,8 @@
 """Arrays, data frames, dicts of columns and lists of rows."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain
 from operator import eq
 from typing import Any
 
@@ -10,6 +12,12 @@ from numpy.typing import NDArray
 from arf_fpga.data.cells import Cells, clean, cleaned, holds_many, not_single, to_number, to_text
 from arf_fpga.data.source import Block, Source, default_name
 from arf_hdl.errors import ArfError
+
+_PLAIN_CELLS = {float, int, type(None)}
+_EXACT_BELOW = 1e15  # a float spells any smaller integer as the integer does
+
+
+Columns = list[tuple[str, NDArray[Any]]]
 
 
 def column_name(key: Any) -> str:
@@ -28,7 +36,7 @@ def as_column(cells: Any, what: str = "a column") -> NDArray[Any]:
         column = column[:, 0]
     if column.ndim != 1:
         raise ArfError(f"{what} must have one value a row, not the shape {column.shape}")
-    if isinstance(column, np.ma.MaskedArray) or column.dtype.kind in "mMO":
+    if isinstance(column, np.ma.MaskedArray) or column.dtype.kind in "mM":
         # Cell by cell, since a cast would lose the mask, or the unit of a time.
         return np.fromiter((None if cell is np.ma.masked else cell for cell in column), object)
     return column
@@ -56,8 +64,10 @@ def _as_array(cells: Any) -> NDArray[Any]:
 
 def columns_of(
     table: Any, name_by_position: Callable[[int], Sequence[str]] = default_names, optional: Sequence[str] = ()
-) -> list[tuple[str, NDArray[Any]]]:
+) -> Columns:
     """The named columns of a table. Rows that are dicts may all lack the `optional` columns."""
+    if _is_frame_of_one_number_type(table):  # pandas is slow to hand out its columns one by one
+        return list(zip(map(column_name, table.columns), table.to_numpy().T, strict=True))
     if hasattr(table, "items"):
         return [(column_name(key), as_column(cells)) for key, cells in table.items()]
     if hasattr(table, "columns"):
@@ -66,9 +76,7 @@ def columns_of(
         _require_many(table, "X must be a table")
         table = [row.tolist() if isinstance(row, np.ma.MaskedArray) else row for row in table]
         if all(isinstance(row, Mapping) for row in table):
-            rows = [{column_name(key): cell for key, cell in row.items()} for row in table]
-            names = dict.fromkeys([*optional, *(name for row in rows for name in row)])
-            return [(name, as_column([row.get(name) for row in rows])) for name in names]
+            return _columns_of_dicts(table, optional)
         table = np.array(table, object)
     array = _as_array(table)
     if array.dtype.names:
@@ -76,6 +84,20 @@ def columns_of(
     if array.ndim != 2:
         raise ArfError(f"X must be a table of rows of equal length, not of the shape {array.shape}")
     return list(zip(name_by_position(array.shape[1]), map(as_column, array.T), strict=True))
+
+
+def _is_frame_of_one_number_type(table: Any) -> bool:
+    kinds = set(table.dtypes) if hasattr(table, "columns") and hasattr(table, "dtypes") else ()
+    return len(kinds) == 1 and all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in kinds)
+
+
+def _columns_of_dicts(rows: Sequence[Mapping[Any, Any]], optional: Sequence[str]) -> Columns:
+    names = dict.fromkeys(chain(optional, *rows))
+    if not all(isinstance(name, str) for name in names):
+        rows = [{column_name(key): cell for key, cell in row.items()} for row in rows]
+        names = dict.fromkeys(map(column_name, names))
+    cells = np.fromiter(chain.from_iterable(map(row.get, names) for row in rows), object)
+    return list(zip(names, cells.reshape(len(rows), len(names)).T, strict=True))
 
 
 def title_of(y: Any) -> Any:
@@ -121,7 +143,24 @@ class MemoryTable(Source):
         if array.dtype.kind in "biuf" and not as_text:
             return array.astype(np.float64)
         cells = array.tolist()
-        if any(map(holds_many, set(map(type, cells)))):
-            row = next(row for row, cell in enumerate(cells) if holds_many(type(cell)))
-            raise ArfError(f"{self.locate(places[row])}, column {name!r}: {not_single(cells[row])}")
-        return cleaned(cells)
+        if not as_text and (numbers := _as_numbers(cells)) is not None:
+            return numbers
+        with suppress(TypeError):  # a list cannot be a key
+            found = cleaned(cells)
+            if all(map(_is_single, found.values)):
+                return found
+        place, cell = next((p, cell) for p, cell in zip(places, cells, strict=True) if not _is_single(cell))
+        raise ArfError(f"{self.locate(place)}, column {name!r}: {not_single(cell)}")
+
+
+def _is_single(cell: Any) -> bool:
+    return type(cell) is str or (not holds_many(type(cell)) and isinstance(clean(cell), Hashable))
+
+
+def _as_numbers(cells: list[Any]) -> NDArray[np.float64] | None:
+    """Python's own numbers as an array, in which they need no interpreting one by one."""
+    if _PLAIN_CELLS.issuperset(map(type, cells)):
+        with suppress(OverflowError):
+            numbers = np.array(cells, np.float64)
+            return None if (abs(numbers) >= _EXACT_BELOW).any() else numbers
+    return None

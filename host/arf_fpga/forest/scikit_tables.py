@@ -9,11 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arf_fpga.data.cells import cleaned, holds_many, to_text
-from arf_fpga.data.memory import as_column, columns_of, default_names, same_values, title_of
+from arf_fpga.data.memory import Columns, as_column, columns_of, default_names, same_values, title_of
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import MAX_FEATURES
-
-Columns = list[tuple[str, NDArray[Any]]]
 
 
 class WrongWidth(ArfError):

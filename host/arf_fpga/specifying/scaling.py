@@ -8,8 +8,12 @@ from numpy.typing import NDArray
 
 from arf_hdl.spec import ordered_float
 
+Numbers = NDArray[np.float64]
+Coding = tuple[float, float]  # a center and a scale
+
 _FIRST_ROWS = 256
 _SAMPLE_ROWS = 1024
+_BATCH_ROWS = 2048  # a wide table's blocks are too short to be worth a look each
 _FEWEST_LEVELS = 32  # a coding that blurs a column more than this many even steps would is poor
 _WORTHWHILE_GAIN = 4
 
@@ -18,16 +22,39 @@ class Scaling:
     """Follows a column's first numbers, unless a sample of all of them shows that those mislead."""
 
     def __init__(self) -> None:
-        self._first: list[float] = []
+        self._waiting: list[Numbers] = []
         self._lowest, self._highest = math.inf, -math.inf
         # The sample is the numbers with the lowest lots, so the size of the blocks plays no part.
         self._random = np.random.default_rng(0)
-        self._sample: NDArray[np.float64] = np.empty(0)
-        self._lots: NDArray[np.float64] = np.empty(0)
+        self._first: Numbers = np.empty(0)
+        self._sample: Numbers = np.empty(0)
+        self._lots: Numbers = np.empty(0)
 
-    def add(self, numbers: NDArray[np.float64]) -> None:
+    def add(self, numbers: Numbers) -> None:
+        self._waiting.append(numbers)
+        if sum(map(len, self._waiting)) >= _BATCH_ROWS:
+            self._take_waiting()
+
+    def center_and_scale(self) -> Coding | None:
+        """None if there were no numbers."""
+        if self._waiting:
+            self._take_waiting()
+        if not len(self._first):
+            return None
+        first, sample = np.sort(self._first), _Sample(self._sample)
+        # A column that starts constant takes its whole range, so that no later value saturates the code.
+        spread = (float(first[-1]) - float(first[0])) or (self._highest - self._lowest) or 1.0
+        usual = sample.coding(_median(first), spread)
+        if sample.ties(usual) * _FEWEST_LEVELS <= sample.telling_pairs:
+            return usual
+        centers = map(_low_median, (np.sort(self._sample), sample.values))
+        best = min((sample.coding(center, spread) for center in centers), key=sample.ties)
+        return best if sample.ties(best) * _WORTHWHILE_GAIN <= sample.ties(usual) else usual
+
+    def _take_waiting(self) -> None:
+        numbers, self._waiting = np.concatenate(self._waiting), []
         finite = numbers[np.isfinite(numbers)]
-        self._first += finite[: _FIRST_ROWS - len(self._first)].tolist()
+        self._first = np.concatenate([self._first, finite[: _FIRST_ROWS - len(self._first)]])
         self._lowest = float(finite.min(initial=self._lowest))
         self._highest = float(finite.max(initial=self._highest))
         lots = self._random.random(len(finite))
@@ -38,41 +65,40 @@ class Scaling:
         kept = np.argpartition(lots, _SAMPLE_ROWS)[:_SAMPLE_ROWS] if len(lots) > _SAMPLE_ROWS else slice(None)
         self._sample, self._lots = np.concatenate([self._sample, finite])[kept], lots[kept]
 
-    def center_and_scale(self) -> tuple[float, float] | None:
-        """None if there were no numbers."""
-        if not self._first:
-            return None
-        usual = self._coding(_median(self._first))
-        values, counts = np.unique(self._sample, return_counts=True)
+
+class _Sample:
+    """Judges codings by how well they keep its numbers apart."""
+
+    def __init__(self, numbers: Numbers) -> None:
+        self.values, self._counts = np.unique(numbers, return_counts=True)
         # The commonest value may be a sentinel in most rows, so it is left out of the measure.
-        pairs = (len(self._sample) - counts.max()) ** 2
-        ties = self._ties(usual)
-        if ties * _FEWEST_LEVELS <= pairs:
-            return usual
-        centers = (statistics.median_low(numbers.tolist()) for numbers in (self._sample, values))
-        best = min(map(self._coding, centers), key=self._ties)
-        return best if self._ties(best) * _WORTHWHILE_GAIN <= ties else usual
+        self.telling_pairs = int(len(numbers) - self._counts.max()) ** 2
+        self._ties: dict[Coding, int] = {}
 
-    def _coding(self, center: float) -> tuple[float, float]:
-        # A column that starts constant takes its whole range, so that no later value saturates the code.
-        spread = (max(self._first) - min(self._first)) or (self._highest - self._lowest) or 1.0
-        # An outlier can widen that range until the other values underflow.
-        distances = {abs(value - center) for value in self._sample.tolist()} - {0.0}
-        typical = statistics.median_low(distances or [spread])
-        return min(((center, _power_of_two(width)) for width in (spread, typical)), key=self._ties)
+    def coding(self, center: float, spread: float) -> Coding:
+        # An outlier can widen the spread until the other values underflow.
+        with np.errstate(over="ignore"):
+            distances = np.unique(abs(self.values[self.values != center] - center))
+        typical = _low_median(distances) if len(distances) else spread
+        return min(((center, _power_of_two(width)) for width in (spread, typical)), key=self.ties)
 
-    def _ties(self, coding: tuple[float, float]) -> int:
-        """Pairs in the sample that differ, yet share a code."""
-        return _equal_pairs(ordered_float.encode(self._sample, *coding)) - _equal_pairs(self._sample)
-
-
-def _equal_pairs(values: NDArray[np.float64] | NDArray[np.uint32]) -> int:
-    return int((np.unique(values, return_counts=True)[1] ** 2).sum())
+    def ties(self, coding: Coding) -> int:
+        """Pairs that differ, yet share a code."""
+        if coding not in self._ties:
+            codes = ordered_float.encode(self.values, *coding)  # in order, so equal codes are neighbours
+            starts = np.concatenate([[True], codes[1:] != codes[:-1]]).nonzero()[0]
+            counts = np.add.reduceat(self._counts, starts)
+            self._ties[coding] = int(counts @ counts - self._counts @ self._counts)
+        return self._ties[coding]
 
 
-def _median(numbers: list[float]) -> float:
+def _low_median(ordered: Numbers) -> float:
+    return float(ordered[(len(ordered) - 1) // 2])
+
+
+def _median(ordered: Numbers) -> float:
     # An exact mean, since the sum of two huge numbers overflows.
-    return statistics.mean([statistics.median_low(numbers), statistics.median_high(numbers)])
+    return statistics.mean([_low_median(ordered), _low_median(ordered[::-1])])
 
 
 def _power_of_two(width: float) -> float:

@@ -48,9 +48,11 @@ class Screen:
     def add(self, cells: Cells) -> None:
         present = _present(cells)
         if present and not self._fewest:
-            self._is_date = self._are_dates(present[:_TELLING_VALUES])
-            self._is_index = self._is_unnamed_first and _could_number_rows(present[:_TELLING_VALUES])
-            self._fewest = self._rows_for_an_id(present[:_TELLING_VALUES])
+            values = present[:_TELLING_VALUES]
+            numbers = [number for value in values if (number := to_number(value)) is not None]
+            self._is_date = self._are_dates(values, numbers)
+            self._is_index = self._is_unnamed_first and _could_number_rows(values)
+            self._fewest = self._rows_for_an_id(values, numbers)
         known = len(self._values)
         self._values.update(present if self._fewest else ())
         if present and len(self._values) < known + len(present):
@@ -58,14 +60,12 @@ class Screen:
             self.is_settled = True
         self.is_settled |= self._is_date or self._is_index or len(self._values) > MAX_CATEGORIES
 
-    def _are_dates(self, values: list[Any]) -> bool:
-        numbers = [number for value in values if (number := to_number(value)) is not None]
+    def _are_dates(self, values: list[Any], numbers: list[float]) -> bool:
         if len(numbers) == len(values):
             return bool(_DATE_NAME.fullmatch(self._name)) and min(numbers) >= _EARLIEST_SERIAL
         return all(_DATE.fullmatch(to_text(value)) for value in values if to_number(value) is None)
 
-    def _rows_for_an_id(self, values: list[Any]) -> int:
-        numbers = [number for value in values if (number := to_number(value)) is not None]
+    def _rows_for_an_id(self, values: list[Any], numbers: list[float]) -> int:
         is_named = bool(_ID_NAME.fullmatch(self._name))
         if not numbers:
             is_text = not any(is_formatted_number(to_text(value)) for value in values)
@@ -88,6 +88,10 @@ def _present(cells: Cells) -> list[Any]:
     return [cells.values[index] for index in cells.indexes[is_present[cells.indexes]].tolist()]
 
 
+def _count_values(cells: Cells) -> int:
+    return len(cells.values if isinstance(cells, Distinct) else np.unique(cells))
+
+
 class LabelCopies:
     """The columns whose values and the classes go one to one in every row."""
 
@@ -104,8 +108,8 @@ class LabelCopies:
         indexes, classes = as_distinct(labels)
         self._rows.update(dict(zip(classes, np.bincount(indexes).tolist(), strict=False)))
         for name, pairs in list(self._pairs.items()):
-            cells = as_distinct(columns[name]) if name in columns else None
-            if cells is not None and len(cells.values) <= 2 * len(classes):
+            if name in columns and _count_values(columns[name]) <= 2 * len(classes):
+                cells = as_distinct(columns[name])
                 found = np.unique(cells.indexes * len(classes) + indexes).tolist()
                 new = ((cells.values[pair // len(classes)], classes[pair % len(classes)]) for pair in found)
                 pairs.update(pair for pair in new if pair[1] is not None)
