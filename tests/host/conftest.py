@@ -46,9 +46,9 @@ def moa_jar():
     return Path(os.environ["MOA_JAR"]).absolute()
 
 
-@pytest.fixture(params=["csv module", "duckdb"])
+@pytest.fixture(params=["python", "duckdb"])
 def each_parser(request, monkeypatch):
-    monkeypatch.setattr("arf_fpga.data.csv.file.QUICK_FROM", 10**9 if request.param == "csv module" else 1)
+    monkeypatch.setattr("arf_fpga.data.database.QUICK_FROM", 10**9 if request.param == "python" else 1)
 
 
 @pytest.fixture

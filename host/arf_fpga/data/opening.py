@@ -9,7 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from arf_fpga.data.arff_file import ArffFile, is_arff
+from arf_fpga.data.arff.file import ArffFile
+from arf_fpga.data.arff.parsing import is_arff
 from arf_fpga.data.cells import to_text
 from arf_fpga.data.compression import is_compressed
 from arf_fpga.data.csv.file import CsvFile

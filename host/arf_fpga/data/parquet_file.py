@@ -4,18 +4,22 @@ import json
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-import duckdb
 import numpy as np
 
 from arf_fpga.data.cells import Cells, cleaned
-from arf_fpga.data.database import connect, interruptible
+from arf_fpga.data.database import QueryError, connect, querying
 from arf_fpga.data.source import Block, Source
 from arf_hdl.errors import ArfError
 
 _MAGIC = b"PAR1"
 _PANDAS_INDEX = "__index_level_"
-_TABLE = "read_parquet($path, file_row_number = true, hive_partitioning = false)"
+_ROW_NUMBER = "file_row_number"
+_ROWS = f"""read_parquet($path, hive_partitioning = false, {_ROW_NUMBER} = true)
+    WHERE {_ROW_NUMBER} >= $start AND {_ROW_NUMBER} < $start + $count"""
+# Slower, for a file that has a column of that name.
+_ROWS_BY_OFFSET = "read_parquet($path, hive_partitioning = false) LIMIT $count OFFSET $start"
 _PANDAS_NOTES = "SELECT value FROM parquet_kv_metadata($path) WHERE key = 'pandas'"
 _NUMBERS = ("int", "double", "float", "decimal")
 
@@ -53,14 +57,12 @@ class ParquetFile(Source):
         numeric = {name for name in names if name not in as_text and self._is_numeric(name)}
         # The user's names stay out of the SQL.
         casts = (f"#{self._places[name]}::{'DOUBLE' if name in numeric else 'VARCHAR'}" for name in names)
-        query = (
-            f"SELECT {', '.join(f'{cast} AS c{n}' for n, cast in enumerate(casts))} FROM {_TABLE} "
-            "WHERE file_row_number >= $start AND file_row_number < $stop"
-        )
+        table = _ROWS_BY_OFFSET if _ROW_NUMBER in map(str.lower, self._kinds) else _ROWS
+        query = f"SELECT {', '.join(f'{cast} AS c{n}' for n, cast in enumerate(casts))} FROM {table}"
         with self._connection() as database:
             for start in rows[:: self.block_rows]:
                 places = rows[start : start + self.block_rows]
-                parameters = {"path": str(self._path), "start": start, "stop": places.stop}
+                parameters = {"path": str(self._path), "start": start, "count": len(places)}
                 arrays = database.execute(query, parameters).fetchnumpy().values()
                 columns: dict[str, Cells] = {
                     name: np.ma.filled(array, np.nan) if name in numeric else cleaned(array.tolist())
@@ -73,10 +75,10 @@ class ParquetFile(Source):
         return kind != "interval" and any(part in kind for part in _NUMBERS)
 
     @contextmanager
-    def _connection(self) -> Iterator[duckdb.DuckDBPyConnection]:
+    def _connection(self) -> Iterator[Any]:
         try:
-            with connect() as database, interruptible():
+            with connect() as database, querying():
                 yield database
-        except duckdb.Error as error:
-            cause = str(error).splitlines()[0].replace(str(self._path), self.name)
+        except QueryError as error:
+            cause = str(error).replace(str(self._path), self.name)
             raise ArfError(f"{self.name}: the Parquet file is damaged or cut short ({cause})") from None

@@ -57,8 +57,15 @@ class TextFile:
     def unusual_encoding(self) -> str | None:
         return None if self.encoding in (None, "utf_8", "utf-8") else self.encoding
 
-    def pieces(self, size: int = _PIECE_BYTES) -> Iterator[Piece]:
+    def pieces(self, size: int = _PIECE_BYTES, first_line: int = 1) -> Iterator[Piece]:
         """Of about `size` bytes, or as they arrive. The lines before a bad one come before its error."""
+        for piece in self._pieces(size):
+            if (above := first_line - piece.first_line) <= 0:
+                yield piece
+            elif len(lines := piece.text.split("\n", above)) > above:
+                yield Piece(first_line, lines[-1], piece.is_last)
+
+    def _pieces(self, size: int) -> Iterator[Piece]:
         line, rest, decoder = 1, "", None
         newlines = IncrementalNewlineDecoder(None, translate=True)
         try:

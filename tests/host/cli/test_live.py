@@ -143,7 +143,7 @@ def test_sigterm_within_a_query_leaves_no_traceback_and_no_file(monkeypatch, tmp
             return self._database.execute("SELECT sum(range) FROM range(1e15::BIGINT)")
 
     monkeypatch.setattr("duckdb.connect", Endless)
-    monkeypatch.setattr("arf_fpga.data.csv.file.QUICK_FROM", 1)
+    monkeypatch.setattr("arf_fpga.data.database.QUICK_FROM", 1)
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     assert invoke("run data.csv").stderr.strip() == "Aborted!"
     assert {path.name for path in tmp_path.iterdir()} == {"data.csv", "forest.toml"}

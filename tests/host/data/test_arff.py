@@ -2,6 +2,8 @@ import pytest
 
 from arf_fpga import ArfError
 
+pytestmark = pytest.mark.usefixtures("each_parser")
+
 HEADER = """% A comment
 @RELATION test
 @ATTRIBUTE\t'the size'\tINTEGER % in cm
@@ -27,8 +29,10 @@ def test_declarations_set_kinds_and_orders(read):
         "\n1.5,red,on,z,\n0,'dark blue',off,a,\n?,'?',on,z,\n2,?,off,?,\n",
         "{0 1.5}\n{1 'dark blue', 2 off, 3 a}\n% between rows\n{0 ?, 1 '?'}\n2,?,off,?\n",
         "1.5,red,on,z % it's 5%\n0,'dark blue',off,a\t%\n{0 ?, 1 '?'} % sparse\n2,?,off,?, % last\n",
+        "1.5\tred\ton\tz\n0\t'dark blue'\toff\ta\n? '?'  on z\n2,\t?\t, off,?\n",
+        "{0 1.5}\n{1 'dark blue', 2 off, 3 a}\n{0 ?, 1 '?'}\n{0 2,1 ?,2 off,3 ?}\n",
     ],
-    ids=["as MOA writes it", "sparse", "comments"],
+    ids=["as MOA writes it", "sparse and dense", "comments", "tabs and spaces", "sparse"],
 )
 def test_other_forms_read_the_same(read, rows):
     assert read(HEADER + rows) == read(DENSE)
@@ -65,6 +69,22 @@ def test_a_quoted_percent_sign_is_no_comment(read):
 
 
 SMALL = "@relation r\n@attribute x real\n@attribute y {p,q}\n@data\n1,p\n2.5,q\n"
+
+
+@pytest.mark.parametrize("rows", ["?, q,\n7, ?,\n", "?,'q'\n% between\n\n'7',?\n", "?,q % why\n7,?\n"])
+def test_rows_that_are_nearly_csv_read_the_same(read, rows):
+    assert read(SMALL + rows) == read(SMALL + "{0 ?, 1 q}\n{0 7, 1 ?}\n")
+
+
+@pytest.mark.parametrize("row", ["3,r", "3,p,p", "NA,p", ","])
+def test_a_bad_row_among_plain_ones_is_named(read, row):
+    with pytest.raises(ArfError, match="line 7: "):
+        read(f"{SMALL}{row}\n4,p\n")
+
+
+def test_a_sparse_row_leaves_out_the_string_0(read):
+    header = "@relation r\n@attribute s string\n@attribute t string\n@attribute y {a,b}\n@data\n"
+    assert read(header + "{0 p,1 p}\n{0 q,2 b}\n") == read(header + "p,p,a\nq,0,b\n")
 
 
 def test_a_declared_range_is_passed_over(read):

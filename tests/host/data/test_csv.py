@@ -62,7 +62,7 @@ FORMS = {
     "padded title": "Sizes,,\n" + CLEAN,
     "trailing commas": CLEAN.replace("\n", ",\n"),
     "row names": "size,colour,ok\n" + "".join(f"r{i},{row}\n" for i, row in enumerate(BODY.split())),
-    **{f"missing as {mark}": CLEAN.replace("\n,", f"\n{mark},") for mark in ["?", "NA", "nan", "null", "-"]},
+    **{f"missing as {mark}": CLEAN.replace("\n,", f"\n{mark},") for mark in ["?", "NA", "nan", "null", "-", "."]},
 }
 
 
@@ -193,7 +193,7 @@ def test_three_decimals_alone_are_no_thousands(read, cells):
 
 @pytest.mark.parametrize("repeats", [1, 20])
 def test_points_that_may_part_thousands_are_asked_about(read, monkeypatch, repeats):
-    monkeypatch.setattr("arf_fpga.data.csv.file.QUICK_FROM", 100)
+    monkeypatch.setattr("arf_fpga.data.database.QUICK_FROM", 100)
     text = "x;y\n" + "850;a\n1.200;a\n15.375;b\n" * repeats
     with pytest.raises(ArfError, match=r"line 3: '1.200' could have decimals or thousands"):
         read(text)
@@ -280,7 +280,7 @@ def test_a_replayed_file_is_parsed_again_only_for_spellings(write, small_blocks)
         assert next(source.blocks({"x"})).columns["x"].values[0] == "0.50"
         path.unlink()
         assert [(block.columns["x"].tolist(), block.places) for block in source.blocks({"y"})] == first
-        assert (len(first), source.count_rows()) == (4, 250)
+        assert (len(first), source.count_rows()) == (3, 250)
 
 
 def test_numbered_columns_after_an_index_are_asked_about(read):

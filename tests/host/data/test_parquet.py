@@ -29,6 +29,12 @@ def test_a_named_index_of_pandas_is_not_the_label(tmp_path):
     assert infer_spec(tmp_path / "made").columns == ["site", "x", "y"]
 
 
+def test_a_column_may_have_the_name_that_duckdb_gives_its_row_numbers(read, write, tmp_path, small_blocks):
+    text = CSV.replace("price", "file_row_number")
+    duckdb.read_csv(str(write(text))).to_parquet(str(tmp_path / "made"))
+    assert read((tmp_path / "made").read_bytes()) == read(text)
+
+
 def test_a_file_that_is_cut_short_is_named(read, parquet):
     with pytest.raises(ArfError, match=r"data.parquet: .*cut short"):
         read(parquet[:-50], "data.parquet")

@@ -1,21 +1,21 @@
 """CSV and TSV files, and pipes of them, a piece at a time."""
 
 from collections.abc import Collection, Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 
+from arf_fpga.data import database
 from arf_fpga.data.cells import Cells, Distinct, clean, distinct, to_numbers
 from arf_fpga.data.csv.asides import Asides
 from arf_fpga.data.csv.decimal_mark import DecimalMark, Doubt
 from arf_fpga.data.csv.layout import find_layout
 from arf_fpga.data.csv.quick import QuickParser
-from arf_fpga.data.csv.records import Record, Splitter, pieces_from
+from arf_fpga.data.csv.records import Record, Splitter
 from arf_fpga.data.source import Block, Source, limited
 from arf_fpga.data.text_file import Piece, TextFile
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import Reading
 
-QUICK_FROM = 50_000  # characters; fewer do not pay for a query
-_CELL_BYTES = 3
+_PREVIEWED_PART = 16  # of the shortest piece that is parsed quickly
 
 
 class CsvFile(Source):
@@ -44,7 +44,7 @@ class CsvFile(Source):
 
     def count_rows(self) -> int:
         """It counts lines, so a cell with a line break adds one."""
-        pieces = pieces_from(self._file, self.layout.first_line)
+        pieces = self._file.pieces(first_line=self.layout.first_line)
         return sum(len(list(filter(None, piece.text.split("\n")))) for piece in pieces)
 
     def blocks(self, as_text: Collection[str] = (), limit: int | None = None) -> Iterator[Block]:
@@ -52,11 +52,11 @@ class CsvFile(Source):
 
     def _blocks(self, as_text: set[str]) -> Iterator[Block]:
         layout, splitter = self.layout, Splitter(self._file, self.layout.separator)
-        size = self.block_rows * len(self.columns) * _CELL_BYTES
-        with closing(QuickParser(layout)) as parser:
-            for piece in map(self._asides.without, pieces_from(self._file, layout.first_line, size)):
+        size = self.block_rows * layout.row_length
+        with QuickParser(layout) as parser:
+            for piece in map(self._asides.without, self._file.pieces(size, layout.first_line)):
                 block = None
-                if len(piece.text) >= QUICK_FROM and not splitter.is_within_row:
+                if len(piece.text) >= database.QUICK_FROM and not splitter.is_within_row:
                     if piece.first_line == layout.first_line:
                         self._preview(piece, as_text)
                     if not self._decimal.needs_a_look(piece.text):
@@ -70,7 +70,8 @@ class CsvFile(Source):
 
     def _preview(self, piece: Piece, as_text: set[str]) -> None:
         """Learn from the first lines which columns have words, and the decimal mark."""
-        start = piece._replace(text=piece.text[: piece.text.find("\n", QUICK_FROM // 2) + 1], is_last=False)
+        end = piece.text.find("\n", database.QUICK_FROM // _PREVIEWED_PART) + 1
+        start = piece._replace(text=piece.text[:end], is_last=False)
         with suppress(ArfError):  # it is met again in its turn
             list(self._carefully(Splitter(self._file, self.layout.separator), start, as_text))
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from arf_fpga.data.cells import is_word, plain, to_number
 from arf_fpga.data.csv.decimal_mark import is_numeral
-from arf_fpga.data.csv.records import Record, pieces_from, records
+from arf_fpga.data.csv.records import Record, records
 from arf_fpga.data.csv.separator import HEAD_CELLS, HEAD_ROWS, TELLING_ROWS, find_separator
 from arf_fpga.data.source import default_name
 from arf_fpga.data.text_file import TextFile
@@ -20,6 +20,7 @@ from arf_hdl.errors import ArfError
 from arf_hdl.spec import Reading
 
 _MOST_TITLES = 40
+_SHORT_CELL, _LONG_CELL = 2, 8  # characters; the bounds keep an odd row from sizing the blocks
 
 Row = Sequence[str]
 
@@ -34,6 +35,7 @@ class Layout(NamedTuple):
     names: list[str | None]  # None for a column that holds no data
     header_line: str  # as it is written, if no row could be the same
     unnamed_first: str | None  # what stands for a blank first name in the header
+    row_length: int  # in characters, roughly
 
 
 def find_layout(file: TextFile, given: Reading, kept: Reading, known_names: Collection[str]) -> Layout:
@@ -87,8 +89,9 @@ def find_layout(file: TextFile, given: Reading, kept: Reading, known_names: Coll
         has_units,
         first_line,
         [None] * skipped + names,
-        next(pieces_from(file, line)).text.partition("\n")[0] if is_unlike_rows else "",
+        next(file.pieces(first_line=line)).text.partition("\n")[0] if is_unlike_rows else "",
         names[0] if header and names and not first[0] else None,
+        min(max(len(separator.join(rows[-1])), _SHORT_CELL * len(names)), _LONG_CELL * len(names)) + 1,
     )
 
 
@@ -111,7 +114,8 @@ def _titles(head: Sequence[Record], known_names: Collection[str], kept_lines: in
     """The number of rows above the table."""
     rows = [row for _, row in head]
     tops = range(min(len(rows), _MOST_TITLES))
-    known = [sum(cell in known_names for cell in _as_known(rows[top], known_names)) for top in tops]
+    spellings = set(map(plain, known_names))
+    known = [sum(plain(cell) in spellings for cell in rows[top]) if spellings else 0 for top in tops]
     if max(known) > 1:
         return known.index(max(known))
     filled = [sum(map(bool, row)) for row in rows]
@@ -129,7 +133,8 @@ def _titles(head: Sequence[Record], known_names: Collection[str], kept_lines: in
 
 def _as_known(row: Row, known_names: Collection[str]) -> list[str]:
     """A name that differs from the specification's only in case is that name."""
-    spellings = {plain(name): name for name in set(known_names).difference(row)}
+    if not (spellings := {plain(name): name for name in set(known_names).difference(row)}):
+        return list(row)
     return [cell if cell in known_names else spellings.get(plain(cell), cell) for cell in row]
 
 

@@ -1,48 +1,31 @@
 """Large, regular pieces of a CSV file, which duckdb parses several times as fast as the csv module."""
 
-import csv
 import re
 from collections.abc import Collection, Sequence
-from contextlib import ExitStack
-from functools import cached_property
+from contextlib import suppress
 from itertools import compress, count
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-import duckdb
 import numpy as np
 
 from arf_fpga.data.cells import MISSING_MARKS, Cells, distinct
 from arf_fpga.data.csv.layout import Layout
-from arf_fpga.data.database import connect, interruptible
+from arf_fpga.data.database import QueryError, TextParser
 from arf_fpga.data.source import Block
 from arf_fpga.data.text_file import Piece
 
-_READ = """SELECT {} FROM read_csv($path, columns = $columns, delim = $separator, nullstr = $missing,
-    decimal_separator = $decimal, max_line_size = $longest,
-    auto_detect = false, header = false, quote = '"', escape = '"')"""
+_BLANK = [""]
 _MISSING = sorted({spell(mark) for mark in MISSING_MARKS for spell in (str.lower, str.upper, str.title)})
 _JOINED_DIGITS = re.compile(r"_(?<=\d_)\d")  # duckdb reads 1_2 as twelve
 
 
-class QuickParser:
+class QuickParser(TextParser):
     def __init__(self, layout: Layout) -> None:
-        self._layout, self._resources = layout, ExitStack()
+        super().__init__(len(layout.names), layout.separator, '"')
+        self._layout = layout
+        self._missing = _BLANK  # until there are other marks, since looking for them takes a third longer
         self._empty_row = re.compile(rf'\n[ \t"{re.escape(layout.separator)}]*\n')
         self._blanks = " \t".replace(layout.separator, "")
-
-    @cached_property
-    def _database(self) -> duckdb.DuckDBPyConnection:
-        return self._resources.enter_context(connect())
-
-    @cached_property
-    def _scratch(self) -> Path:
-        """duckdb hands NumPy only whole results, so it gets each piece as a file."""
-        return Path(self._resources.enter_context(TemporaryDirectory()), "piece.csv")
-
-    def close(self) -> None:
-        self._resources.close()
 
     def parse(
         self, piece: Piece, texts: Collection[str], skipped: Collection[str], decimal: str
@@ -51,50 +34,40 @@ class QuickParser:
         text, places = _without_blank_lines(piece)
         if not places or not self._is_regular(text):
             return None
-        self._scratch.write_text(text, encoding="utf-8", newline="\n")
-        # The user's names stay out of the SQL.
-        names = {f"c{index}": name for index, name in enumerate(self._layout.names)}
-        wanted = {alias: name for alias, name in names.items() if name and name not in skipped}
-        numeric = {alias for alias, name in wanted.items() if name not in texts}
+        self.load(text)
+        wanted = {
+            index: name for index, name in enumerate(self._layout.names) if name and name not in skipped
+        }
+        numeric = {index for index, name in wanted.items() if name not in texts}
         try:
-            arrays = self._select(wanted, numeric, decimal, _MISSING)
-            # Among words, a mark such as NA is a value, so those columns are read again with their spelling.
-            if marked := [
-                alias for alias in wanted if alias not in numeric and np.ma.is_masked(arrays[alias])
-            ]:
-                arrays |= self._select(marked, (), decimal, [""])
-        except duckdb.Error:
+            arrays = self._arrays(list(wanted), numeric, decimal)
+        except QueryError:
             return None
         if len(next(iter(arrays.values()))) != len(places):
             return None
         columns: dict[str, Cells] = {
-            name: np.ma.filled(arrays[alias], np.nan)
-            if alias in numeric
-            else distinct(np.ma.filled(arrays[alias], "").tolist())
-            for alias, name in wanted.items()
+            name: np.ma.filled(arrays[index], np.nan)
+            if index in numeric
+            else distinct(np.ma.filled(arrays[index], "").tolist())
+            for index, name in wanted.items()
         }
         return Block(columns, places)
 
-    def _select(
-        self, wanted: Collection[str], numeric: Collection[str], decimal: str, missing: list[str]
-    ) -> dict[str, Any]:
-        columns = {f"c{index}": "VARCHAR" for index in range(len(self._layout.names))}
-        parameters = {
-            "path": str(self._scratch),
-            "columns": columns | dict.fromkeys(numeric, "DOUBLE"),
-            "separator": self._layout.separator,
-            "decimal": decimal,
-            "missing": missing,
-            "longest": csv.field_size_limit(),
-        }
-        with interruptible():
-            return self._database.execute(_READ.format(", ".join(wanted)), parameters).fetchnumpy()
+    def _arrays(self, wanted: list[int], numeric: set[int], decimal: str) -> dict[int, Any]:
+        if self._missing is _BLANK:
+            with suppress(QueryError):
+                return self.columns(wanted, numeric, _BLANK, decimal)
+        arrays = self.columns(wanted, numeric, _MISSING, decimal)
+        self._missing = _MISSING
+        # Among words, a mark such as NA is a value, so those columns are read again with their spelling.
+        marked = [index for index in wanted if index not in numeric and np.ma.is_masked(arrays[index])]
+        return arrays | self.columns(marked, (), _BLANK) if marked else arrays
 
     def _is_regular(self, text: str) -> bool:
         return not (
             self._layout.separator == " "
             or self._empty_row.search(f"\n{text}")
-            or any(_is_in_a_number(text, match.start()) for match in _JOINED_DIGITS.finditer(text))
+            or ("_" in text and any(_is_in_a_number(text, m.start()) for m in _JOINED_DIGITS.finditer(text)))
             or ('"' in text and any(f'{blank}"' in text for blank in self._blanks))
         )
 

@@ -57,13 +57,5 @@ class Splitter:
 
 def records(file: TextFile, separator: str, first_line: int = 1) -> Iterator[Record]:
     splitter = Splitter(file, separator)
-    for piece in pieces_from(file, first_line):
+    for piece in file.pieces(first_line=first_line):
         yield from splitter.split(piece)
-
-
-def pieces_from(file: TextFile, first_line: int, *size: int) -> Iterator[Piece]:
-    for piece in file.pieces(*size):
-        if (above := first_line - piece.first_line) <= 0:
-            yield piece
-        elif len(lines := piece.text.split("\n", above)) > above:
-            yield Piece(first_line, lines[-1], piece.is_last)

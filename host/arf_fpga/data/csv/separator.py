@@ -6,7 +6,6 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from arf_fpga.data.csv.decimal_mark import is_numeral
-from arf_fpga.data.csv.records import pieces_from
 from arf_fpga.data.text_file import TextFile
 from arf_hdl.errors import ArfError
 
@@ -50,7 +49,7 @@ def find_separator(file: TextFile, top: int, kept: str | None) -> str:
 def _lines(file: TextFile, top: int) -> list[str]:
     lines: list[str] = []
     with suppress(ArfError):
-        for piece in pieces_from(file, top):
+        for piece in file.pieces(first_line=top):
             lines += piece.text.split("\n")[:-1]
             if len(lines) > HEAD_ROWS or (len(lines) > TELLING_ROWS and sum(map(len, lines)) > HEAD_CELLS):
                 break

@@ -1,0 +1,1 @@
+"""ARFF, dense and sparse. `file.py` makes blocks of the rows that `parsing.py` reads."""
