@@ -1,6 +1,5 @@
 """From the user's values to the codes and class indexes of a specification."""
 
-import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -21,6 +20,7 @@ from arf_fpga.data.cells import (
     to_number,
     to_text,
 )
+from arf_fpga.data.notes import log
 from arf_fpga.data.source import Source, abridge
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import (
@@ -29,8 +29,6 @@ from arf_hdl.spec import (
     Spec,
     ordered_float,
 )
-
-log = logging.getLogger(__name__)
 
 _JUDGED_ROWS, _FEWEST_LEVELS = 128, 3
 _CACHED_VALUES = 12_000  # coding takes a dozen passes, which are quicker over pieces that stay in the cache

@@ -1,6 +1,5 @@
 """The codes of one column's categories, or of the classes, as new values arrive."""
 
-import logging
 from typing import Any
 from unicodedata import normalize
 
@@ -8,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arf_fpga.data.cells import Cells, Distinct, may_be_class, to_number, to_text, to_truth
+from arf_fpga.data.notes import log
 from arf_fpga.data.source import abridge
 from arf_hdl.spec import Categorical, Label, NominalFeature
-
-log = logging.getLogger(__name__)
 
 UNLABELLED = -1
 _NOTED_CLASSES = 8  # of those adopted in one run

@@ -1,47 +1,36 @@
-"""A file's bytes, unpacked. A pipe has no name to tell its compression by, so the first bytes do."""
+"""A file's bytes, unpacked. A pipe has no name to tell its compression by, so the content does."""
 
-import bz2
-import gzip
-import lzma
-import re
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
-DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError)
+from xopen import xopen
 
-
-def is_compressed(path: Path) -> bool:
-    return _opener(path) is not None
-
-
-def open_unpacked(path: Path) -> Any:
-    opener = _opener(path)
-    return opener(path) if opener else path.open("rb")
+_ZIP = b"PK\x03\x04"
 
 
 @contextmanager
-def _open_member(path: Path) -> Iterator[Any]:
-    with ZipFile(path) as archive:
-        names = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]
-        if len(names) != 1:
-            raise BadZipFile("it is a workbook, or holds several files; save the table alone as CSV")
-        with archive.open(names[0]) as member:
-            yield member
+def open_unpacked(path: Path) -> Iterator[Any]:
+    """gzip, bzip2, xz, Zstandard, or a zip file of one table."""
+    # xopen would trust the name, though a browser may have unpacked a .gz file.
+    with path.open("rb") as named, open(named.fileno(), "rb", closefd=False) as file:
+        with (
+            _only_member(ZipFile(file))
+            if file.peek().startswith(_ZIP)
+            else xopen(file, "rb", threads=0) as data
+        ):
+            yield data
 
 
-_OPENERS: dict[bytes, Callable[[Path], Any]] = {
-    rb"\x1f\x8b": gzip.open,
-    rb"BZh\d1AY": bz2.open,
-    rb"\xfd7zXZ": lzma.open,
-    rb"PK\x03\x04": _open_member,
-}
-
-
-def _opener(path: Path) -> Callable[[Path], Any] | None:
+def is_compressed(path: Path) -> bool:
     with path.open("rb") as file:
-        start = file.read(8)
-    return next((opener for mark, opener in _OPENERS.items() if re.match(mark, start)), None)
+        return file.peek().startswith(_ZIP) or xopen(file, "rb", threads=0) is not file
+
+
+def _only_member(archive: ZipFile) -> Any:
+    names = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]
+    if len(names) != 1:
+        raise BadZipFile("it is a workbook, or holds several files; save the table alone as CSV")
+    return archive.open(names[0])

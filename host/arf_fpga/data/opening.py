@@ -1,6 +1,5 @@
 """From a DATA argument to its source."""
 
-import logging
 import sys
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,6 +14,7 @@ from arf_fpga.data.cells import to_text
 from arf_fpga.data.compression import is_compressed
 from arf_fpga.data.csv.file import CsvFile
 from arf_fpga.data.marks import WithMissing
+from arf_fpga.data.notes import log
 from arf_fpga.data.parquet_file import ParquetFile, is_parquet
 from arf_fpga.data.pipe import Pipe
 from arf_fpga.data.replay import Replayed
@@ -25,8 +25,6 @@ from arf_fpga.data.text_file import TextFile
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import Reading, Spec
 from arf_hdl.spec.validation import naming_the_field
-
-log = logging.getLogger(__name__)
 
 _UNSAID = Reading()
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}

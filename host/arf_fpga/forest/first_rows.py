@@ -1,33 +1,25 @@
 """A specification for a forest that was given none: from a table, or from the first rows of a stream."""
 
 from bisect import bisect
-from collections.abc import Callable, Sequence
-from contextvars import ContextVar
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from math import nan
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arf_fpga.coding import encoding, vocabulary
 from arf_fpga.data.cells import clean, to_number
 from arf_fpga.data.memory import MemoryTable, as_column
 from arf_fpga.forest.scikit_tables import Columns
 from arf_fpga.forest.single_row import PLAIN_NUMBERS
-from arf_fpga.specifying import infer, survey
+from arf_fpga.specifying import infer
 from arf_hdl.spec import Categorical, Feature, Hardware, Learner, NumericFeature, Spec, ordered_float
-
-T = TypeVar("T")
 
 SETTLING_ROWS = 1000
 _MILESTONES = (1, 30, SETTLING_ROWS)
 _SMALL_COUNTS = np.arange(1, 2**ordered_float.MANTISSA_BITS)  # each has a code of its own
-
-_is_quiet = ContextVar("is_quiet", default=False)
-for _module in (encoding, infer, survey, vocabulary):
-    _module.log.addFilter(lambda note: not _is_quiet.get())
 
 
 class FirstRow(NamedTuple):
@@ -40,7 +32,8 @@ class FirstRow(NamedTuple):
 class FirstRows:
     """The labelled rows so far, while they are too few to settle the specification.
 
-    It is inferred afresh at each milestone, and then a fresh forest learns them all again.
+    It is inferred afresh at each milestone, and then a fresh forest learns them all again. Until the last,
+    that is done `quietly`: what a few rows suggest, or lack, is not worth telling.
     """
 
     rows: list[FirstRow] = field(default_factory=list)
@@ -111,12 +104,3 @@ def _as_number(feature: Feature) -> Feature:
     if low is None or high is None or not np.isfinite(high - low) or high <= low:
         return feature
     return NumericFeature(name=feature.name, center=low, scale=high - low)
-
-
-def quietly(call: Callable[..., T], *arguments: Any) -> T:
-    """Without notes. What a few rows suggest, or lack, is not worth telling: later rows put it right."""
-    token = _is_quiet.set(True)
-    try:
-        return call(*arguments)
-    finally:
-        _is_quiet.reset(token)

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from arf_fpga.coding.encoding import Rows
 from arf_fpga.data.cells import clean
 from arf_fpga.data.memory import as_column, cells_of, columns_of, default_names
+from arf_fpga.data.notes import quietly
 from arf_fpga.evaluation.scheduling import Scheduler
-from arf_fpga.forest.first_rows import SETTLING_ROWS, FirstRow, quietly, rows_of
+from arf_fpga.forest.first_rows import SETTLING_ROWS, FirstRow, rows_of
 from arf_fpga.forest.lifecycle import Lifecycle
 from arf_fpga.forest.running_forest import RunningForest
 from arf_fpga.forest.scikit_tables import (

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from arf_fpga.backends import Backend
 from arf_fpga.checkpoint import Checkpoint, require_replaceable, require_same_forest
+from arf_fpga.data.notes import quietly
 from arf_fpga.evaluation.scheduling import Scheduler
-from arf_fpga.forest.first_rows import SETTLING_ROWS, FirstRow, FirstRows, quietly, spec_of
+from arf_fpga.forest.first_rows import SETTLING_ROWS, FirstRow, FirstRows, spec_of
 from arf_fpga.forest.parameters import LINK_OPTIONS, Parameters
 from arf_fpga.forest.running_forest import RunningForest, Snapshot
 from arf_fpga.forest.scikit_tables import Columns

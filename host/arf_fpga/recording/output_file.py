@@ -4,6 +4,7 @@ import csv
 import gzip
 import os
 import sys
+import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext, suppress
 from hashlib import sha256
@@ -12,10 +13,10 @@ from pathlib import Path
 from typing import Any, Self
 
 from arf_fpga.checkpoint.manifest import Mark
-from arf_fpga.data.compression import DAMAGE
 from arf_hdl.errors import ArfError
 
 _PIECE_BYTES = 1 << 20
+_DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile)
 STANDARD_OUTPUT = Path("-")
 
 
@@ -124,6 +125,6 @@ class OutputFile:
         return ",".join(self._header) + "\n"
 
     def _start(self, size: int) -> bytes:
-        with suppress(*DAMAGE), gzip.open(self.path) if self._compressed else self.path.open("rb") as file:
+        with suppress(*_DAMAGE), gzip.open(self.path) if self._compressed else self.path.open("rb") as file:
             return file.read(size)
         return b""

@@ -1,6 +1,5 @@
 """A specification, inferred from data."""
 
-import logging
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,6 +10,7 @@ import numpy as np
 
 from arf_fpga.data.cells import to_number, to_text
 from arf_fpga.data.memory import MemoryTable, as_column, columns_of, same_values, title_of
+from arf_fpga.data.notes import log
 from arf_fpga.data.opening import given_reading, is_binary_by_default, open_source
 from arf_fpga.data.source import Source, abridge
 from arf_fpga.specifying.screening import LabelCopies, Screen
@@ -20,8 +20,6 @@ from arf_hdl.errors import ArfError
 from arf_hdl.spec import MAX_CLASSES, MAX_FEATURES, Feature, Hardware, IntegerFeature, Label, Learner, Spec
 from arf_hdl.spec.presets import choose_settings
 from arf_hdl.spec.validation import naming_the_field
-
-log = logging.getLogger(__name__)
 
 Reference = str | int  # a column's name or 0-based index
 Survey = CategorySurvey | OpenSurvey

@@ -1,6 +1,5 @@
 """What one pass over a column shows, and the feature that follows from it."""
 
-import logging
 import re
 from collections.abc import Sequence
 from decimal import Decimal
@@ -10,12 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arf_fpga.data.cells import Cells, Distinct, as_distinct, may_be_class, plain, to_number, to_text
+from arf_fpga.data.notes import log
 from arf_fpga.data.source import Source
 from arf_fpga.specifying.scaling import Scaling
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import MAX_CATEGORIES, MAX_CLASSES, BinaryFeature, Feature, NominalFeature, NumericFeature
-
-log = logging.getLogger(__name__)
 
 _MANY_CATEGORIES = 32
 _ROWS_A_CLASS = 10  # with fewer, a class of one row is no surprise

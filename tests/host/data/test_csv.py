@@ -1,9 +1,8 @@
-import bz2
 import gzip
-import lzma
 import zipfile
 
 import pytest
+from xopen import xopen
 
 from arf_fpga import ArfError, Spec, infer_spec
 from arf_fpga.coding.encoding import Encoder
@@ -42,6 +41,7 @@ FORMS = {
     "a code fence": f"```csv\n{CLEAN}```\n",
     "a hint for Excel": "sep=;\n" + CLEAN.replace(",", ";"),
     "totals below": CLEAN + "7.5,Total,\n,,\n",
+    "means below": CLEAN + "2.5,Average,\n",
     "a remark below": CLEAN + "Source: our own,,\n",
     "a count from psql": CLEAN + "(4 rows)\n",
     "a count from sqlcmd": CLEAN + "\n(4 rows affected)\n",
@@ -62,7 +62,10 @@ FORMS = {
     "padded title": "Sizes,,\n" + CLEAN,
     "trailing commas": CLEAN.replace("\n", ",\n"),
     "row names": "size,colour,ok\n" + "".join(f"r{i},{row}\n" for i, row in enumerate(BODY.split())),
-    **{f"missing as {mark}": CLEAN.replace("\n,", f"\n{mark},") for mark in ["?", "NA", "nan", "null", "-", "."]},
+    **{
+        f"missing as {mark}": CLEAN.replace("\n,", f"\n{mark},")
+        for mark in ["?", "NA", "nan", "null", "-", "."]
+    },
 }
 
 
@@ -73,7 +76,7 @@ def test_other_forms_read_the_same(read, form):
 
 def test_gzip(read):
     packed = gzip.compress(CLEAN.encode())
-    assert read(packed, "data.csv.gz") == read(CLEAN)
+    assert read(packed, "data.csv.gz") == read(CLEAN) == read(CLEAN, "unpacked by a browser.csv.gz")
     with pytest.raises(ArfError, match="cut short"):
         read(packed[:-12], "data.csv.gz")
 
@@ -81,7 +84,10 @@ def test_gzip(read):
 def test_other_compression(read, tmp_path):
     with zipfile.ZipFile(path := tmp_path / "made.zip", "w") as archive:
         archive.writestr("folder/table.csv", CLEAN)
-    for packed in (bz2.compress(CLEAN.encode()), lzma.compress(CLEAN.encode()), path.read_bytes()):
+    for suffix in ("bz2", "xz", "zst"):
+        with xopen(tmp_path / f"made.{suffix}", "wb", threads=0) as file:
+            file.write(CLEAN.encode())
+    for packed in [made.read_bytes() for made in tmp_path.glob("made.*")]:
         assert read(packed) == read(CLEAN)
         with pytest.raises(ArfError, match=r"cut short|zip file"):
             read(packed[:-30])
@@ -181,6 +187,7 @@ def test_rows_that_resemble_a_title_or_a_total_stay(read):
         read(",,yes\n" + BODY)
     assert len(read(",,yes\n" + BODY, header=False)[2]) == 5
     assert read("x,loss\n1,partial\n2,slight\n3,total\n")[2] == [0, 1, 2]
+    assert read("x,grade,y\n1,good,0\n2,poor,1\n3,average,1\n")[2] == [0, 1, 1]
 
 
 @pytest.mark.parametrize(
@@ -261,6 +268,8 @@ def test_digits_with_underscores_are_categories(read):
         ("x,y\n" + "".join(f"{n}.5 kg,{n % 2}\n" for n in range(60)), "line 2: column 'x' .*'0.5 kg'"),
         ("x,x,y\n1,2,a\n", "'x' appears 2 times"),
         ("1:2:a\n3:4:b\n", "give --separator"),
+        ("+1 1:0.5 3:1\n-1 2:7e-3 3:1\n", "looks like LIBSVM"),
+        ("# made by hand\n2 qid:1 1:5\n0\n1 4:1 9:2 # late\n", "looks like LIBSVM"),
         ("x,y\n", "has no rows"),
         ("\n", "is empty"),
         ('"",""\n"",""\n', "is empty"),

@@ -1,18 +1,17 @@
 """Lines among a CSV file's rows that are no samples: the header again, and a footer."""
 
 import csv
-import logging
 import re
 
 from arf_fpga.data.cells import is_word
 from arf_fpga.data.csv.decimal_mark import is_numeral
 from arf_fpga.data.csv.layout import Layout
+from arf_fpga.data.notes import log
 from arf_fpga.data.text_file import Piece
-
-log = logging.getLogger(__name__)
 
 _RECALLED = 1 << 16  # characters
 _TOTALS = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
+_MEANS = re.compile(r"(averages?|avg|means?|mittelwert|durchschnitt):?", re.IGNORECASE)
 # The end of a code block, and the counts of rows that SQL clients print.
 _ENDING = re.compile(r"```|\(\d+ rows?( affected)?\)|\d+ rows? selected\.")
 
@@ -62,7 +61,8 @@ class Asides:
         if len(set(words)) != 1 or words[0] in above or words == cells[-1:]:
             return None
         is_remark = len(cells) > 2 and not any(cells[1:])
-        return words[0] if is_remark or _TOTALS.fullmatch(words[0]) else None
+        is_mean = not cells[-1] and _MEANS.fullmatch(words[0])  # with a label, it may well be a grade
+        return words[0] if is_remark or is_mean or _TOTALS.fullmatch(words[0]) else None
 
     def _note(self, line: int, what: str) -> None:
         if what not in self._noted:

@@ -1,6 +1,7 @@
 """What parts the cells of a CSV file."""
 
 import csv
+import re
 from collections import Counter
 from contextlib import suppress
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from arf_hdl.errors import ArfError
 
 HEAD_ROWS, HEAD_CELLS, TELLING_ROWS = 200, 100_000, 10
 _SEPARATORS = "\t;|,"  # the comma loses ties, since it also appears inside numbers and text
+_LIBSVM_ROW = re.compile(r"[-+]?[\d.]+(,\d+)*(\s+qid:\d+)?(\s+\d+:[-+\d.eE]+)*\s*(#.*)?")
 
 
 class _Cut(NamedTuple):
@@ -25,6 +27,11 @@ class _Cut(NamedTuple):
 def find_separator(file: TextFile, top: int, kept: str | None) -> str:
     """The one by which the most lines agree on a width."""
     lines = _lines(file, top)
+    if kept != " " and _is_libsvm(lines):
+        raise ArfError(
+            f"{file.name} looks like LIBSVM data, which is not read; save it as CSV or sparse ARFF, "
+            "or give --separator if it is a table"
+        )
     cuts, spaces = {mark: _cut(lines, mark) for mark in _SEPARATORS + (kept or "")}, _cut(lines, " ")
     best = max(cuts, key=lambda mark: cuts[mark].agreeing)
     most = cuts[best].agreeing
@@ -54,6 +61,12 @@ def _lines(file: TextFile, top: int) -> list[str]:
             if len(lines) > HEAD_ROWS or (len(lines) > TELLING_ROWS and sum(map(len, lines)) > HEAD_CELLS):
                 break
     return [line for line in lines[:HEAD_ROWS] if line.strip()]
+
+
+def _is_libsvm(lines: list[str]) -> bool:
+    """A label and then pairs such as 3:0.5, which would otherwise be taken for categories."""
+    rows = [line.strip() for line in lines if not line.startswith("#")]
+    return all(map(_LIBSVM_ROW.fullmatch, rows)) and any(":" in row for row in rows)
 
 
 def _cut(lines: list[str], separator: str) -> _Cut:
