@@ -1,1 +1,1 @@
-"""A forest on an Alveo card: a Vitis RTL kernel, and the project that links it. See docs/alveo.md."""
+"""A forest on an Alveo card: a Vitis RTL kernel, and the project that links it. See docs/guides/alveo.md."""

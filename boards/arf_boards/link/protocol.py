@@ -1,4 +1,4 @@
-"""The wire protocol's constants and layouts, for the gateware and the host. See docs/protocol.md."""
+"""The wire protocol's constants and layouts, for both of its ends. See docs/reference/protocol.md."""
 
 import struct
 from enum import IntEnum

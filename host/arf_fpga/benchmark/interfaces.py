@@ -1,4 +1,4 @@
-"""The tables of docs/python.md: `python -m arf_fpga.benchmark.interfaces FILE.csv ...`, the label last."""
+"""For docs/python-speed.md: `python -m arf_fpga.benchmark.interfaces FILE.csv ...`, the label last."""
 
 import sys
 from collections.abc import Callable, Iterator

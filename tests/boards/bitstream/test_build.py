@@ -25,8 +25,8 @@ SMALLEST = "--trees 1 " + " ".join(
     )
 )
 ECP5_PREAMBLE, ICE40_PREAMBLE = bytes.fromhex("ffffbdb3"), bytes.fromhex("7eaa997e")
-GUIDE = (DOCS / "boards.md").read_text()
-EXAMPLE = re.search(r"```python\n(.*?)```", GUIDE, re.DOTALL)[1]
+GUIDE = (DOCS / "contributing" / "add-a-board.md").read_text()
+EXAMPLE = re.search(r"```python file=my_board.py\n(.*?)```", GUIDE, re.DOTALL)[1]
 PLATFORM = f"""{EXAMPLE}
 class Mute(MyBoard):
     resources = MyBoard.resources[:1]

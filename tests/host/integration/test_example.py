@@ -1,4 +1,4 @@
-"""The example design of docs/integration.md."""
+"""The example design of docs/guides/integration.md."""
 
 import runpy
 
