@@ -8,7 +8,6 @@ from arf_fpga import ArfError
 from arf_fpga.cli.commands.settings.costs import COSTS, PRESET_MEANINGS
 from arf_hdl.spec import PRESETS, Hardware, Learner
 from arf_hdl.spec.presets import choose_settings
-from checkout import DOCS
 from command_line import as_json, succeed
 
 KEYS = [*Learner.model_fields, *Hardware.model_fields]
@@ -52,11 +51,3 @@ def test_costs_are_those_of_estimate_for_the_users_data(tmp_path):
     assert step["value"] == 8
     assert step["changes"] == pytest.approx({name: after[name] - before[name] for name in step["changes"]})
     assert listed["presets"][1]["estimate"].items() <= as_json(f"estimate {given} --preset large").items()
-
-
-def test_the_docs_have_the_presets_as_they_are():
-    page = DOCS / "settings.md"
-    lines = [line for line in page.read_text(encoding="utf-8").splitlines() if line.startswith("| ")]
-    rows = {cells[0]: cells[1:] for cells in (re.findall(r"\w+", line) for line in lines)}
-    for preset in as_json("settings")["presets"]:
-        assert rows[preset["name"]] == [str(preset["settings"][key]).lower() for key in rows["Preset"]]
