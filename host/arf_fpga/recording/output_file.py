@@ -17,6 +17,7 @@ from arf_hdl.errors import ArfError
 
 _PIECE_BYTES = 1 << 20
 _DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile)
+_GZIP_LEVEL = 5  # 9 takes eight times as long, and saves 1% of the file
 STANDARD_OUTPUT = Path("-")
 
 
@@ -93,7 +94,9 @@ class OutputFile:
         if not self._pending:
             return
         # Each piece is a whole gzip member, so that the file can be cut after any of them.
-        content = gzip.compress(self._pending, mtime=0) if self._compressed else bytes(self._pending)
+        content = (
+            gzip.compress(self._pending, _GZIP_LEVEL, mtime=0) if self._compressed else bytes(self._pending)
+        )
         self._pending.clear()
         try:
             self._file.write(content)
