@@ -11,7 +11,7 @@ from arf_fpga.coding.encoding import UNLABELLED
 from arf_hdl.samples import Mode, Samples
 from arf_hdl.spec import Label
 
-_COUNTED_LABELS = 4096  # at a time, since each takes a counter for every class
+_PREDICT, _LEARN = int(Mode.PREDICT), int(Mode.LEARN)  # NumPy is slow to take a flag
 
 
 class Metrics:
@@ -34,9 +34,9 @@ class Metrics:
         scored = labels != UNLABELLED
         np.add.at(self._confusion, (labels[scored], predictions[scored]), 1)
 
-        learns = (samples.modes & Mode.LEARN) != 0
+        learns = (samples.modes & _LEARN) != 0
         learnt = samples.labels[learns]
-        learnt_before = (np.cumsum(learns) - learns)[(samples.modes & Mode.PREDICT) != 0]
+        learnt_before = (np.cumsum(learns) - learns)[(samples.modes & _PREDICT) != 0]
         # Entry n of each is as things stood after n of these labels.
         last = np.concatenate([[self._last_learnt], learnt])
         commonest = self._count(learnt)
@@ -44,15 +44,18 @@ class Metrics:
         self._majority_hits += int((commonest[learnt_before] == labels).sum())
         self._last_learnt = int(last[-1])
 
-    def _count(self, learnt: NDArray[np.uint8]) -> NDArray[np.intp]:
+    def _count(self, learnt: NDArray[np.uint8]) -> NDArray[np.int64]:
         """The commonest class before these labels, and after each."""
-        commonest = [self._learnt.argmax(axis=0, keepdims=True)]
-        for start in range(0, len(learnt), _COUNTED_LABELS):
-            one_hot = learnt[start : start + _COUNTED_LABELS, None] == np.arange(len(self._learnt))
-            counts = self._learnt + one_hot.cumsum(axis=0)
-            commonest.append(counts.argmax(axis=1))
-            self._learnt = counts[-1]
-        return np.concatenate(commonest)
+        classes, added = len(self._learnt), np.bincount(learnt, minlength=len(self._learnt))
+        # The count that each label brings its class to: sorted by class, they go up by one.
+        counts = np.empty(len(learnt), np.int64)
+        offsets = self._learnt - (added.cumsum() - added)
+        counts[learnt.argsort(kind="stable")] = np.arange(1, len(learnt) + 1) + offsets.repeat(added)
+        # Counts only rise, so the highest so far is the commonest class's. Of equals, the first class wins.
+        before = self._learnt.max() * classes - self._learnt.argmax()
+        highest = np.maximum.accumulate(np.append(before, counts * classes - learnt))
+        self._learnt = self._learnt + added
+        return -highest % classes
 
     def tally(self) -> Tally:
         return Tally(

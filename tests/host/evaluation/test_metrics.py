@@ -45,3 +45,13 @@ def test_nothing_is_defined_without_labels():
         None,
         None,
     ]
+
+
+@pytest.mark.parametrize("classes", [2, 7, 256])
+def test_the_majority_is_the_first_of_the_commonest_classes_so_far(classes):
+    labels = np.random.default_rng(0).integers(0, classes, 1500)
+    scheduler, metrics = Scheduler(), Metrics(range(classes))
+    for rows in pieces(labels, 400):
+        metrics.add(rows.labels, np.zeros(len(rows.labels), np.uint8), scheduler.schedule(rows))
+    commonest = [np.bincount(labels[:row], minlength=1).argmax() for row in range(len(labels))]
+    assert metrics.tally().majority_hits == (labels == commonest).sum()
