@@ -1,7 +1,7 @@
 """How good the predictions are, beside two baselines that see the same labels at the same time."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,14 @@ from arf_hdl.samples import Mode, Samples
 from arf_hdl.spec import Label
 
 _PREDICT, _LEARN = int(Mode.PREDICT), int(Mode.LEARN)  # NumPy is slow to take a flag
+
+
+class Totals(NamedTuple):
+    rows: int
+    scored: int
+    hits: int
+    no_change_hits: int
+    majority_hits: int
 
 
 class Metrics:
@@ -57,6 +65,10 @@ class Metrics:
         self._learnt = self._learnt + added
         return -highest % classes
 
+    def totals(self) -> Totals:
+        scored, hits = int(self._confusion.sum()), int(self._confusion.trace())
+        return Totals(self.rows, scored, hits, self._no_change_hits, self._majority_hits)
+
     def tally(self) -> Tally:
         return Tally(
             rows=self.rows,
@@ -79,7 +91,7 @@ class Metrics:
     def summary(self) -> dict[str, Any]:
         """A figure that is undefined, such as the recall of a class that never came, is None."""
         actual, predicted = self._confusion.sum(axis=1), self._confusion.sum(axis=0)
-        scored, hits = int(actual.sum()), int(self._confusion.trace())
+        _, scored, hits, _, _ = self.totals()
         chance_hits = float(actual.astype(np.float64) @ predicted) / max(scored, 1)
         recalls = map(ratio, self._confusion.diagonal().tolist(), actual.tolist())
         return {

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from arf_fpga.backends import Backend
 from arf_fpga.checkpoint import Checkpoint
-from arf_fpga.checkpoint.manifest import Caller, Outputs, Progress, Tally
+from arf_fpga.checkpoint.manifest import Caller, Outputs, Progress
 from arf_fpga.coding.encoding import Rows
 from arf_fpga.evaluation.cycles import Clocked, clock_figures
 from arf_fpga.evaluation.history import History
@@ -43,22 +43,19 @@ class Evaluation:
         self._spec, self.backend, self._reference = spec, backend, reference
         self._scheduler = scheduler or Scheduler()
         self._history, self._clock = history, clock
-        self._metrics = Metrics(spec.label.classes)
-        self._metrics.follow(spec.label)
+        self.metrics = Metrics(spec.label.classes)
+        self.metrics.follow(spec.label)
         self._seconds = 0.0
         self._loaded: Progress | None = None
 
     @property
     def rows(self) -> int:
         """Since the forest was fresh."""
-        return self._metrics.rows
+        return self.metrics.rows
 
     @property
     def new_rows(self) -> int:
         return self.rows - (self._loaded.tally.rows if self._loaded else 0)
-
-    def tally(self) -> Tally:
-        return self._metrics.tally()
 
     def run(self, blocks: Iterable[Rows]) -> Iterator[tuple[NDArray[np.int16], NDArray[np.uint8]]]:
         """Yield the labels and the predictions, some rows at a time."""
@@ -81,7 +78,7 @@ class Evaluation:
         if _code_counts(spec) != _code_counts(self._spec):
             self.backend.grow(spec)  # type: ignore[attr-defined]
         self._spec = spec
-        self._metrics.follow(spec.label)
+        self.metrics.follow(spec.label)
 
     def step(self, rows: Rows) -> NDArray[np.uint8]:
         samples = self._scheduler.schedule(rows)
@@ -90,7 +87,7 @@ class Evaluation:
         self._seconds += self._clock() - start
         if self._reference is not None:
             _compare_results(results, self._reference.process(samples), self.rows)
-        self._metrics.add(rows.labels, results.classes, samples)
+        self.metrics.add(rows.labels, results.classes, samples)
         if self._history is not None:
             self._history.current.add(rows)
         return results.classes
@@ -108,7 +105,7 @@ class Evaluation:
     def restore(self, checkpoint: Checkpoint) -> None:
         """The scheduler and the history are the caller's to restore, since its options bear on them."""
         self._loaded = checkpoint.progress
-        self._metrics.restore(self._loaded.tally)
+        self.metrics.restore(self._loaded.tally)
         self._seconds = self._loaded.seconds
         for backend in filter(None, (self.backend, self._reference)):
             backend.write_state(checkpoint.state)
@@ -120,7 +117,7 @@ class Evaluation:
             outputs = self._loaded.outputs.model_copy(update={key: new for key, new in outputs if new})
         progress = Progress(
             schedule=self._scheduler.record(),
-            tally=self._metrics.tally(),
+            tally=self.metrics.tally(),
             seconds=self._seconds,
             seen=self._history.records(),
             outputs=outputs,
@@ -131,7 +128,7 @@ class Evaluation:
 
     def summary(self) -> dict[str, Any]:
         warnings, drifts = self.backend.drift_counts()
-        summary = self._metrics.summary() | {
+        summary = self.metrics.summary() | {
             "drift_warnings": warnings,
             "drifts": drifts,
             **getattr(self.backend, "pool_figures", dict)(),
@@ -140,7 +137,7 @@ class Evaluation:
         if self._loaded:
             summary["since_load"] = {
                 "samples": self.new_rows,
-                "accuracy": self._metrics.accuracy_since(self._loaded.tally),
+                "accuracy": self.metrics.accuracy_since(self._loaded.tally),
                 "seconds": self._seconds - self._loaded.seconds,
             }
         if isinstance(core := getattr(self.backend, "core", self.backend), Clocked):

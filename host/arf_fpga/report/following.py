@@ -84,7 +84,7 @@ class Report:
             schedule=self._scheduler.record(),
             figures=figures,
             stopped=stopped,
-            confusion=self._evaluation.tally().confusion,
+            confusion=self._evaluation.metrics.tally().confusion,
             state=self._evaluation.backend.read_state(),
             timeline=self._timeline,
             river=self._river,

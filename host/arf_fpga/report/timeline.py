@@ -62,8 +62,4 @@ class Timeline:
             self._marks, self.width = self._marks[::2], 2 * self.width
 
     def _read(self) -> Counts:
-        # Not from its tally, whose lists are slow to make when there are many classes.
-        figures = self.evaluation.summary()
-        scored = figures["scored"]
-        hits = (round((figures[key] or 0) * scored) for key in ("accuracy", "no_change", "majority"))
-        return Counts._make([figures["samples"], scored, *hits, figures["drift_warnings"], figures["drifts"]])
+        return Counts(*self.evaluation.metrics.totals(), *self.evaluation.backend.drift_counts())

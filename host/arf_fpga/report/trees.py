@@ -1,10 +1,11 @@
 """The voting trees, read from a forest's state."""
 
 from collections import Counter
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from arf_fpga.report.decoding import Question, feature_name, question
 from arf_hdl.geometry import Geometry
@@ -32,74 +33,77 @@ class Use(NamedTuple):
     roots: int
 
 
-class Tree:
-    """The voting tree of one member, whose words of each region are `regions`."""
+class _VotingSides:
+    """The rows of a state that belong to its voting trees. Only those that are asked for are decoded."""
 
-    def __init__(
-        self, geometry: Geometry, layout: StateLayout, regions: dict[str, NDArray[np.uint32]]
-    ) -> None:
-        self._geometry, self._layout, self._regions = geometry, layout, regions
-        self._side = int(layout.decode("roles", regions["roles"])["side"][0, 0])
-        self.skill = int(self._fields("standing", 1)["skill"].item())  # its recent accuracy
-        # Nodes keep stale contents, so only those that the root leads to count.
-        self._levels: list[Fields] = []
-        self.tested: list[int] = []  # the feature of each branch, from the root down
-        reached = np.zeros(1, np.int64)
-        while len(reached):
-            number = len(self._levels)
-            fields = self._fields(f"level{number}", geometry.level_nodes[number])
-            self._levels.append(level := {name: values[:, 0] for name, values in fields.items()})
-            branches = reached[level["branch"][reached] == 1]
-            self.tested += level["feature"][branches].tolist()
-            reached = np.unique(2 * level["pair"][branches, None] + [0, 1])
+    def __init__(self, geometry: Geometry, state: NDArray[np.uint32]) -> None:
+        self.geometry, self._layout = geometry, StateLayout(geometry)
+        self._words = self._layout.split(state[: self._layout.size])
+        self._sides = self._layout.decode("roles", self._words["roles"])["side"][:, 0]
+
+    def read(self, name: str, members: ArrayLike, rows: ArrayLike) -> Fields:
+        region = self._layout[name]
+        words = self._words[name].reshape(region.members, self.geometry.sides, -1, region.words)
+        members = np.asarray(members)
+        return self._layout.decode(name, words[members, self._sides[members], np.asarray(rows)])
+
+
+@dataclass
+class Tree:
+    """The voting tree of one member."""
+
+    _state: _VotingSides
+    _member: int
+    skill: int  # its recent accuracy
+    depth: int = 0
+    tested: list[int] = field(default_factory=list)  # the feature of each branch, from the root down
 
     @property
     def leaves(self) -> int:
         return len(self.tested) + 1
 
-    @property
-    def depth(self) -> int:
-        return len(self._levels) - 1
-
     def root(self) -> Branch | Leaf:
-        probabilities = self._fields("leaves", self._geometry.leaves)["probabilities"]
+        geometry, read = self._state.geometry, self._state.read
+        probabilities = read("leaves", self._member, np.arange(geometry.leaves))["probabilities"]
+        levels = [
+            read(f"level{number}", self._member, np.arange(geometry.level_nodes[number]))
+            for number in range(self.depth + 1)
+        ]
 
         def node(number: int, index: int) -> Branch | Leaf:
-            level = self._levels[number]
-            value = int(level["value"][index])
-            if not level["branch"][index]:
-                weights = probabilities[value]
-                return (
-                    Leaf(int(weights.argmax()), weights.max() / weights.sum())
-                    if weights.any()
-                    else Leaf(None, 0)
-                )
-            yes, no = (node(number + 1, 2 * level["pair"][index] + child) for child in range(2))
-            asked = question(self._geometry, int(level["feature"][index]), value)
+            fields = {name: int(values[index, 0]) for name, values in levels[number].items()}
+            if not fields["branch"]:
+                return _leaf(probabilities[fields["value"]])
+            yes, no = (node(number + 1, 2 * fields["pair"] + child) for child in range(2))
+            asked = question(geometry, fields["feature"], fields["value"])
             return Branch(asked, yes, no, yes.leaves + no.leaves)
 
         return node(0, 0)
 
-    def _fields(self, region: str, rows: int) -> Fields:
-        """Of a region that has `rows` rows for each of the member's trees."""
-        mine = slice(self._side * rows, (self._side + 1) * rows)
-        fields = self._layout.decode(region, self._regions[region])
-        return {name: values[mine] for name, values in fields.items()}
+
+def _leaf(weights: NDArray[np.int64]) -> Leaf:
+    return Leaf(int(weights.argmax()), weights.max() / weights.sum()) if weights.any() else Leaf(None, 0)
 
 
 def voting_trees(spec: Spec, state: NDArray[np.uint32]) -> list[Tree]:
-    geometry = Geometry(spec)
-    layout = StateLayout(geometry)
-    # A member at a time, since decoded fields take many times the room of their words.
-    regions = {
-        name: words.reshape(geometry.members, -1)
-        for name, words in layout.split(state[: layout.size]).items()
-        if not layout[name].shared
-    }
-    return [
-        Tree(geometry, layout, {name: words[member] for name, words in regions.items()})
-        for member in range(geometry.members)
-    ]
+    """Nodes keep stale contents, so all trees are walked from their roots, a level at a time."""
+    sides = _VotingSides(Geometry(spec), state)
+    members = np.arange(sides.geometry.members)
+    skills = sides.read("standing", members, 0)["skill"][:, 0].tolist()
+    trees = [Tree(sides, member, skill) for member, skill in enumerate(skills)]
+    nodes = np.zeros_like(members)
+    for number in range(len(sides.geometry.level_nodes)):
+        level = {name: values[:, 0] for name, values in sides.read(f"level{number}", members, nodes).items()}
+        if not (branches := level["branch"] == 1).any():
+            break
+        for member, feature in zip(
+            members[branches].tolist(), level["feature"][branches].tolist(), strict=True
+        ):
+            trees[member].tested.append(feature)
+            trees[member].depth = number + 1
+        parents, pairs = np.unique([members[branches], level["pair"][branches]], axis=1)
+        members, nodes = parents.repeat(2), (2 * pairs[:, None] + [0, 1]).ravel()
+    return trees
 
 
 def feature_uses(geometry: Geometry, trees: list[Tree]) -> list[Use]:
