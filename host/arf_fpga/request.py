@@ -24,6 +24,8 @@ from arf_hdl.state.banks import require_statistics_on_chip
 
 log = logging.getLogger(__name__)
 
+_USUAL_CARD = "alveo-u55c"
+
 
 @dataclass(frozen=True)
 class Request:
@@ -59,6 +61,11 @@ class Request:
     def target(self) -> Board | None:
         named = self.board is not None or self.family is not None or self.budget
         return choose_board(self.board, self.family, self.budget) if named else None
+
+    def board_for(self, *cores: Hardware) -> Board:
+        """What to estimate for: the target, or else the usual board that has the memory of such cores."""
+        is_external = any(core.statistics_banks for core in cores)
+        return self.target or choose_board(_USUAL_CARD if is_external else None)
 
     @property
     def board_baud(self) -> int | None:

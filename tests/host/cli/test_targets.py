@@ -6,7 +6,7 @@ import pytest
 
 from arf_boards.boards import BOARDS
 from arf_hdl.spec import Spec
-from command_line import as_json, invoke
+from command_line import as_json, invoke, succeed
 
 
 @pytest.fixture(autouse=True)
@@ -79,3 +79,10 @@ def test_a_bad_target_is_named(options, cause):
 def test_a_board_without_external_memory_takes_no_banks(command):
     options = "led-abrupt-2 --board ulx3s-85f --set statistics_banks=4"
     assert "only an Alveo card" in invoke(f"{command} {options}").stderr
+
+
+def test_without_a_board_every_estimate_of_external_statistics_is_for_a_card():
+    forest = "data.csv --set statistics_banks=4"
+    assert as_json(f"estimate {forest}")["board"] == as_json(f"settings {forest}")["board"] == "alveo-u55c"
+    succeed(f"run {forest} --report page.html")
+    assert "Resources on alveo-u55c" in Path("page.html").read_text(encoding="utf-8")

@@ -72,6 +72,11 @@ def test_presets_are_an_axis(calls):
     assert sweep("--grid preset=fast,default --trees 2")["new_rows"] == 0
 
 
+def test_without_a_board_external_statistics_are_estimated_for_a_card():
+    rows = sweep("--grid statistics_banks=0,4 --limit 100")["rows"]
+    assert [row["board"] for row in rows] == ["alveo-u55c"] * 2
+
+
 def test_synthesised_area_is_labelled_and_serves_every_seed(monkeypatch):
     asked = []
     monkeypatch.setattr(

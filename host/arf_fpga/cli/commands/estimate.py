@@ -15,8 +15,6 @@ from arf_fpga.cli.output import print_json, print_table
 if TYPE_CHECKING:
     from arf_boards.estimate import Estimate
 
-_CARD = "alveo-u55c"
-
 
 @click.command()
 @click.option(
@@ -32,7 +30,6 @@ def estimate(clock: float | None, synthesize: bool, as_json: bool, **options: An
 
     Without --board, --family or --budget, the board is ulx3s-85f, or alveo-u55c for external statistics.
     """
-    from arf_boards.boards import choose_board
     from arf_boards.estimate import estimate as estimate_core
     from arf_boards.estimate.refusal import require_room, shortage
     from arf_boards.synthesis.yosys import synthesize_core
@@ -40,7 +37,7 @@ def estimate(clock: float | None, synthesize: bool, as_json: bool, **options: An
 
     request = Request(**options)
     spec = request.spec(must_fit=False)
-    board = request.target or choose_board(_CARD if spec.hardware.statistics_banks else None)
+    board = request.board_for(spec.hardware)
     found = estimate_core(spec, board, clock)
     extras: dict[str, Any] = {"method": "estimated"}
     if synthesize:

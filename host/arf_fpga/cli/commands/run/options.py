@@ -9,7 +9,6 @@ from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from arf_boards.boards import choose_board
 from arf_fpga.checkpoint import require_replaceable
 from arf_fpga.recording.output_file import STANDARD_OUTPUT
 from arf_fpga.request import Request
@@ -111,7 +110,7 @@ class RunOptions(NamedTuple):
             scheduler,
             data=Path(data).name,
             backend=self.backend,
-            board=request.target or choose_board(None),
+            board=request.board_for(spec.hardware),
             beside_river=self.compare == "river",
             checkpoint=request.checkpoint,
         )

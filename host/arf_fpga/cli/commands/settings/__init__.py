@@ -20,7 +20,6 @@ def settings(as_json: bool, **options: Any) -> None:
 
     Costs are estimated for DATA or --spec; without either, for 8 numeric features and 2 classes.
     """
-    from arf_boards.boards import choose_board
     from arf_fpga.cli.commands.settings.catalogue import (
         EXAMPLE,
         TABLES,
@@ -32,11 +31,11 @@ def settings(as_json: bool, **options: Any) -> None:
     from arf_hdl.spec.presets import choose_settings
 
     request = Request(**options)
-    board = request.target or choose_board(None)
     if request.data is None and request.spec_file is None:
         spec = EXAMPLE.with_settings(*choose_settings(None, request.preset, request.settings()))
     else:
         spec = request.spec(must_fit=False)
+    board = request.board_for(spec.hardware)
     basis = {"features": len(spec.features), "classes": spec.label.count, "board": board.name}
     described, presets, present = (
         describe_settings(spec, board),

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 import click
 
-from arf_boards.boards import choose_board
 from arf_fpga.cli.output import print_columns, print_json
 from arf_fpga.request import Request
 from arf_fpga.setting_text import settings_text
@@ -56,7 +55,8 @@ def run_sweep(request: Request, options: SweepOptions, as_json: bool) -> int:
     if options.jobs and options.scheduler is not None:
         raise ArfError("--jobs counts local processes, and --scheduler uses a cluster's; leave one out")
     path, plot = _outputs(request, options)
-    grid, board = Grid(request, options.axes, options.seeds), request.target or choose_board(None)
+    grid = Grid(request, options.axes, options.seeds)
+    board = request.board_for(*(point.hardware for point in grid.points))
     status = 0
     with ExitStack() as stack:
         table = stack.enter_context(open_table(path, grid.keys))
