@@ -13,13 +13,13 @@ from arf_fpga.cli.commands.boards import boards
 from arf_fpga.cli.commands.build import build
 from arf_fpga.cli.commands.estimate import estimate
 from arf_fpga.cli.commands.flash import flash
-from arf_fpga.cli.commands.generate import generate
+from arf_fpga.cli.commands.generate.command import generate
 from arf_fpga.cli.commands.init import init
-from arf_fpga.cli.commands.run import run
-from arf_fpga.cli.commands.settings import settings
+from arf_fpga.cli.commands.run.command import run
+from arf_fpga.cli.commands.settings.command import settings
 from arf_fpga.cli.commands.simulate import simulate
 from arf_fpga.cli.commands.streams import streams
-from arf_fpga.cli.commands.sweep import sweep
+from arf_fpga.cli.commands.sweep.command import sweep
 from arf_fpga.cli.commands.virtual_board import virtual_board
 from arf_hdl.errors import ArfError
 

@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from command_line import invoke, refused
+from arf_fpga.cli import main
+from command_line import invoke, refused, succeed
 
 
 @pytest.mark.parametrize(
@@ -57,3 +58,11 @@ def test_progress_and_lack_of_memory_are_reported(monkeypatch):
 def test_help_loads_nothing_heavy():
     code = "import sys, arf_fpga.cli; print({'numpy', 'pydantic', 'duckdb'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("name", sorted(main.commands.keys() - {"benchmark"}))
+def test_help_explains_every_option(name):
+    command = main.commands[name]
+    assert not command.get_short_help_str(60).endswith("...")
+    text = succeed(f"{name} --help").stdout
+    assert all(p.help and p.opts[0] in text for p in command.params if p.param_type_name == "option")

@@ -1,12 +1,11 @@
 """`arf-fpga boards`: lists the boards."""
 
-import click
-
 from arf_fpga.cli.options import json_option
 from arf_fpga.cli.output import print_json, print_table
+from arf_fpga.cli.sections import command
 
 
-@click.command()
+@command
 @json_option
 def boards(as_json: bool) -> None:
     """List the boards."""

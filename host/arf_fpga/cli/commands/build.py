@@ -9,29 +9,20 @@ import click
 
 from arf_boards.boards import DEFAULT_BOARD, choose_board
 from arf_boards.resources import TITLES
-from arf_fpga.cli.options import shared_options
+from arf_fpga.cli.options import folder_option, shared_options
 from arf_fpga.cli.output import print_json, print_table
+from arf_fpga.cli.sections import command, option
 
 if TYPE_CHECKING:
     from arf_boards.build_folder import Product
 
 
-@click.command()
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(file_okay=False, path_type=Path),
-    required=True,
-    help="The folder to write to.",
-)
-@click.option(
-    "--platform", metavar="FILE.py:CLASS", help="Your own Amaranth platform; MODULE:CLASS names one too."
-)
-@click.option("--clock", metavar="MHZ", type=float, help="The forest's clock; default: the board's.")
-@click.option(
-    "--baud", metavar="N", type=click.IntRange(min=1), help="The UART's rate; default: the board's."
-)
-@click.option(
+@command
+@folder_option
+@option("--platform", metavar="FILE.py:CLASS", help="Your own Amaranth platform; MODULE:CLASS names one too.")
+@option("--clock", metavar="MHZ", type=float, help="The forest's clock; default: the board's.")
+@option("--baud", metavar="RATE", type=click.IntRange(min=1), help="The UART's rate; default: the board's.")
+@option(
     "--placement-seed",
     metavar="N",
     type=click.IntRange(1, 2**31 - 1),
@@ -48,9 +39,9 @@ def build(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Build a board's bitstream, or its Vivado or Vitis project, for DATA or for --spec.
+    """Build a bitstream, or a Vivado or Vitis project.
 
-    Without --board or --platform, the board is ulx3s-85f.
+    The forest is that for DATA, or --spec. Without --board or --platform, the board is ulx3s-85f.
     """
     from arf_boards.alveo.building import build_for_card, card_clock
     from arf_boards.alveo.project import CARDS

@@ -11,24 +11,26 @@ import click
 
 from arf_fpga.cli.options import Positive, shared_options
 from arf_fpga.cli.output import print_json, print_table
+from arf_fpga.cli.sections import command, option
 
 if TYPE_CHECKING:
     from arf_boards.estimate import Estimate
 
 
-@click.command()
-@click.option(
+@command
+@option(
     "--clock",
     metavar="MHZ",
     type=Positive(2000),
     help="The clock that turns cycles into time; default: the board's.",
 )
-@click.option("--synthesize", is_flag=True, help="Take the resources from Yosys, which takes minutes.")
+@option("--synthesize", is_flag=True, help="Take the resources from Yosys, which takes minutes.")
 @shared_options
 def estimate(clock: float | None, synthesize: bool, as_json: bool, **options: Any) -> None:
-    """Estimate the resources and the throughput of a forest for DATA, or for --spec.
+    """Estimate a forest's resources and throughput.
 
-    Without --board, --family or --budget, the board is ulx3s-85f, or alveo-u55c for external statistics.
+    The forest is that for DATA, or --spec. Without --board, --family or --budget, the board is ulx3s-85f,
+    or alveo-u55c for external statistics.
     """
     from arf_boards.estimate import estimate as estimate_core
     from arf_boards.estimate.refusal import require_room, shortage

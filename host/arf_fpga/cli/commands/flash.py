@@ -6,20 +6,21 @@ from typing import TYPE_CHECKING
 
 import click
 
-from arf_fpga.cli.options import json_option
+from arf_fpga.cli.options import FOLDER, json_option
 from arf_fpga.cli.output import print_json
+from arf_fpga.cli.sections import command, option
 
 if TYPE_CHECKING:
     from arf_boards.build_folder import Product
 
 
-@click.command()
-@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@command
+@click.argument("folder", metavar="DIR", type=FOLDER)
 @click.argument("extra", metavar="[-- LOADER_OPTIONS]", nargs=-1)
-@click.option("--persistent", is_flag=True, help="Write the board's flash, which outlasts a power cut.")
-@click.option("--dry-run", is_flag=True, help="Print the command, and do not run it.")
-@click.option("--loader", metavar="NAME", help="openFPGALoader's name for the board, such as ecpix5_r03.")
-@click.option("--device", metavar="CARD", help="An Alveo card's number or PCIe address; default: 0.")
+@option("--persistent", is_flag=True, help="Write the board's flash, which outlasts a power cut.")
+@option("--dry-run", is_flag=True, help="Print the command, and do not run it.")
+@option("--loader", metavar="NAME", help="openFPGALoader's name for the board, such as ecpix5_r03.")
+@option("--device", metavar="CARD", help="An Alveo card's number or PCIe address; default: 0.")
 @json_option
 def flash(
     folder: Path,
@@ -30,30 +31,33 @@ def flash(
     device: str | None,
     as_json: bool,
 ) -> None:
-    """Program a board with the bitstream that `build` left in DIR, through openFPGALoader or XRT."""
+    """Program a board with what `build` left in DIR.
+
+    It runs openFPGALoader, which gets any LOADER_OPTIONS, or uses XRT for an Alveo card.
+    """
     from arf_boards.alveo.project import CARDS
     from arf_boards.bitstream.flashing import flash_command, run_loader
     from arf_boards.build_folder import BuildFolder
 
     built = BuildFolder(folder)
-    if built.product().board in CARDS:
+    product = built.product()
+    if product.board in CARDS:
         if persistent or loader or extra:
             raise click.UsageError("XRT loads an Alveo card; leave out --persistent and the loader's options")
-        _flash_card(folder, built.product(), device, dry_run=dry_run, as_json=as_json)
+        _flash_card(folder, product, device, dry_run=dry_run, as_json=as_json)
         return
     if device:
         raise click.UsageError(
             "--device names an Alveo card; choose a board with the loader's options after --"
         )
-    command = flash_command(built, persistent=persistent, loader=loader, extra=extra)
+    call = flash_command(built, persistent=persistent, loader=loader, extra=extra)
     if not dry_run:
-        run_loader(command)
+        run_loader(call)
     if as_json:
-        print_json({"command": command, "programmed": not dry_run})
+        print_json({"command": call, "programmed": not dry_run})
     elif dry_run:
-        click.echo(shlex.join(command))
+        click.echo(shlex.join(call))
     else:
-        product = built.product()
         options = shlex.join(["--spec", str(folder / product.spec), "--baud", str(product.baud)])
         click.echo(f"next: arf-fpga run DATA --backend serial --port PORT {options}")
 

@@ -8,11 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import click
-
 from arf_fpga.cli.commands.estimate import estimate_figures, estimate_rows
 from arf_fpga.cli.options import FILE, shared_options
 from arf_fpga.cli.output import print_json, print_table
+from arf_fpga.cli.sections import command, option
 from arf_hdl.errors import ArfError
 
 if TYPE_CHECKING:
@@ -24,11 +23,9 @@ if TYPE_CHECKING:
 _SHAPE = ("depth", "leaves", "slots", "tests", "background")
 
 
-@click.command()
-@click.option(
-    "-o", "--output", type=FILE, default="forest.toml", show_default=True, help="The file to write."
-)
-@click.option("--force", is_flag=True, help="Replace the file if it exists.")
+@command
+@option("-o", "--output", type=FILE, default="forest.toml", show_default=True, help="The file to write.")
+@option("--force", is_flag=True, help="Replace the file if it exists.")
 @shared_options
 def init(output: Path, force: bool, as_json: bool, **options: Any) -> None:
     """Write an editable specification for DATA.

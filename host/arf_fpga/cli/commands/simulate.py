@@ -7,15 +7,22 @@ import click
 
 from arf_fpga.cli.options import FILE, shared_options
 from arf_fpga.cli.output import print_figures
+from arf_fpga.cli.sections import command, option
 from arf_hdl.errors import ArfError
 
 _DEFAULT_ROWS = {"verilator": 2000, "icarus": 200}
 _DEFAULT_WAVES = "waves.fst"
 
 
-@click.command()
-@click.option("--simulator", type=click.Choice(list(_DEFAULT_ROWS)), default="verilator", show_default=True)
-@click.option(
+@command
+@option(
+    "--simulator",
+    type=click.Choice(list(_DEFAULT_ROWS)),
+    default="verilator",
+    show_default=True,
+    help="Icarus is slower, but also finds unknown values.",
+)
+@option(
     "--waves",
     type=FILE,
     is_flag=False,

@@ -1,13 +1,12 @@
 """`arf-fpga streams`: lists the built-in streams."""
 
-import click
-
 from arf_fpga.cli.options import json_option
 from arf_fpga.cli.output import print_json, print_table
+from arf_fpga.cli.sections import command
 from arf_fpga.data.streams import ROWS, STREAMS
 
 
-@click.command()
+@command
 @json_option
 def streams(as_json: bool) -> None:
     """List the built-in streams."""

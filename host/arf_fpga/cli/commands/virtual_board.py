@@ -9,23 +9,24 @@ import click
 
 from arf_fpga.cli.options import Positive, shared_options
 from arf_fpga.cli.output import print_json
+from arf_fpga.cli.sections import command, option
 
 
-@click.command("virtual-board")
-@click.option(
+@command
+@option(
     "--baud",
     metavar="RATE",
     type=click.IntRange(1),
     help="The UART's rate; default: that of --board, or 3000000.",
 )
-@click.option(
+@option(
     "--clock",
     metavar="MHZ",
     type=Positive(1000),
     help="The clock; default: 8 for each Mbaud. A slower one is quicker to simulate.",
 )
-@click.option("--buffer", metavar="BYTES", type=int, help="The board's buffer each way; default: 8192.")
-@click.option(
+@option("--buffer", metavar="BYTES", type=int, help="The board's buffer each way; default: 8192.")
+@option(
     "--latency",
     metavar="MS",
     type=click.FloatRange(0, 1000),
@@ -33,12 +34,12 @@ from arf_fpga.cli.output import print_json
     show_default=True,
     help="How long the USB bridge holds bytes back, in simulated time.",
 )
-@click.option(
+@option(
     "--noise",
     metavar="SHARE",
     type=click.FloatRange(0, 1),
     default=0.0,
-    help="Corrupt, drop or duplicate this share of the bytes, in both directions.",
+    help="Corrupt, drop or duplicate this share of the bytes, from 0 to 1, in both directions.",
 )
 @shared_options
 def virtual_board(
@@ -50,9 +51,10 @@ def virtual_board(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Simulate a board with a forest for DATA, or for --spec, and serve it until Ctrl-C.
+    """Simulate a board on a serial port, until Ctrl-C.
 
-    It prints a port for `run --backend serial --port`. The signal USR1 presses its reset button.
+    Its forest is that for DATA, or --spec. It prints the port for `run --backend serial --port`.
+    The signal USR1 presses its reset button.
     """
     from arf_boards.link import DEFAULT_BAUD, DEFAULT_BUFFER_BYTES
     from arf_fpga.request import Request
