@@ -7,7 +7,7 @@ from amaranth.lib.wiring import In, Out
 from arf_hdl.constants import MAX_MAJORITY
 from arf_hdl.gateware.block import StatefulBlock
 from arf_hdl.gateware.layouts import Layouts
-from arf_hdl.gateware.parts.logic import elements, pack
+from arf_hdl.gateware.parts.logic import codes_of, elements, pack
 from arf_hdl.gateware.parts.pipeline import Pipeline
 from arf_hdl.gateware.parts.queue import quiet_for
 from arf_hdl.gateware.storage import RegionRegisters, Table
@@ -55,7 +55,7 @@ class Broadcast(StatefulBlock):
         p.learn = p.taken & sample.learn & (sample.label < g.classes)
         p.label, p.recency = sample.label, sample.recency
         # Flipping the sign bit makes two's complement compare like an unsigned number.
-        codes = [code ^ sign for code, sign in zip(elements(sample.codes), g.sign_bits, strict=True)]
+        codes = [code ^ sign for code, sign in zip(codes_of(sample), g.sign_bits, strict=True)]
         p.codes = pack(sample.codes.shape(), codes)
         p.advance()
 

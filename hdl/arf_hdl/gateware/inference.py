@@ -7,7 +7,7 @@ from amaranth.lib.wiring import In, Out
 
 from arf_hdl.gateware.block import Block
 from arf_hdl.gateware.layouts import Layouts
-from arf_hdl.gateware.parts.logic import elements, pack, replace, select
+from arf_hdl.gateware.parts.logic import codes_of, pack, replace, select
 from arf_hdl.gateware.parts.memory import Rows
 from arf_hdl.gateware.parts.pipeline import Pipeline
 from arf_hdl.geometry import Geometry, index_bits
@@ -81,7 +81,7 @@ class Level(Block):
     def _descend(self, p: Pipeline) -> None:
         g, node = self.geometry, p.row
         p.onward = p.reading & p.op.visit & node.branch
-        p.select("value", node.feature, elements(p.features.codes))
+        p.select("value", node.feature, codes_of(p.features))
         p.ordered = select(node.feature, g.ordered)
         p.moved = replace(p.moved, level=Mux(p.onward, self.number + 1, p.op.level))
         p.advance()

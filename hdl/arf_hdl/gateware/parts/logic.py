@@ -87,6 +87,12 @@ def elements(view: data.View) -> list[Value]:
     return [view[key] for key, _ in view.shape()]
 
 
+def codes_of(view: data.View) -> list[Value]:
+    """`elements(view.codes)`, for which Amaranth would copy the whole field once for each code."""
+    codes, bits = view.shape()["codes"], view.as_value()
+    return [bits.bit_select(codes.offset + code.offset, code.width) for _, code in codes.shape]
+
+
 def words_of(row: Value) -> list[Value]:
     return [row[start : start + WORD_BITS] for start in range(0, len(row), WORD_BITS)]
 

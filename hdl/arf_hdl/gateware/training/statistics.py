@@ -9,7 +9,7 @@ from amaranth.lib.wiring import In, Out
 from arf_hdl.gateware.block import StatefulBlock
 from arf_hdl.gateware.inference import passes
 from arf_hdl.gateware.layouts import Layouts
-from arf_hdl.gateware.parts.logic import add_elements, elements, pack, select, vector
+from arf_hdl.gateware.parts.logic import add_elements, codes_of, elements, pack, select, vector
 from arf_hdl.gateware.parts.pipeline import Pipeline
 from arf_hdl.gateware.storage import Table
 
@@ -42,7 +42,8 @@ class Statistics(StatefulBlock):
         address = Mux(p.order.count, p.order.slot, spare.thresholds.address)
         tables = [Table(self, m, p, f"thresholds{n}", address) for n in range(g.group_tests)]
         groups = list(zip(elements(p.order.choices), g.group_features, strict=True))
-        values = [select(choice, [self.features.codes[f] for f in group]) for choice, group in groups]
+        codes = codes_of(self.features)
+        values = [select(choice, [codes[f] for f in group]) for choice, group in groups]
         p.values = pack(vector(g.group_bits), values)
         p.ordered = Cat(select(choice, [g.ordered[f] for f in group]) for choice, group in groups)
         p.advance()
