@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
@@ -37,7 +37,7 @@ ICARUS = Requirement(program="iverilog", minimum="11", companions=("vvp",))
 
 @dataclass(frozen=True, kw_only=True)
 class Simulator:
-    """An installed simulator. `prefix` is where it was fetched to, or None if it is the system's."""
+    """An installed simulator. `prefix` is the conda environment that holds it, if any."""
 
     program: str
     prefix: Path | None
@@ -84,7 +84,9 @@ def find_simulator(requirement: Requirement) -> Simulator:
     system = Simulator(program=requirement.program, prefix=None)
     on_path = all(shutil.which(name) for name in (requirement.program, *requirement.companions))
     if on_path and _version(system.banner) >= _version(requirement.minimum):
-        return system
+        # A conda environment's compiler needs to be told of that environment's libraries.
+        home = Path(str(shutil.which(requirement.program))).parent.parent
+        return replace(system, prefix=home) if (home / "conda-meta").is_dir() else system
     packages = [f"{requirement.program}>={requirement.minimum}", *requirement.extra_packages]
     prefix = cached_directory("tools", packages, lambda prefix: _fetch(packages, prefix))
     return Simulator(program=requirement.program, prefix=prefix)

@@ -16,10 +16,12 @@ def put_on_path(monkeypatch, tmp_path):
 
     def put(banner, *programs):
         for program in programs:
-            (tmp_path / program).write_text(f"#!/bin/sh\necho '{banner}'\n")
-            (tmp_path / program).chmod(0o755)
+            (folder / program).write_text(f"#!/bin/sh\necho '{banner}'\n")
+            (folder / program).chmod(0o755)
 
-    monkeypatch.setenv("PATH", str(tmp_path))
+    folder = tmp_path / "bin"
+    folder.mkdir()
+    monkeypatch.setenv("PATH", str(folder))
     monkeypatch.setenv("ARF_FPGA_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(rattler, "solve", offline)
     return put
@@ -34,6 +36,12 @@ def test_a_new_enough_simulator_on_path_is_used(put_on_path, requirement, banner
     simulator = find_simulator(requirement)
     assert simulator.prefix is None
     assert banner in simulator.identity
+
+
+def test_one_in_a_conda_environment_is_built_against_that_environment(put_on_path, tmp_path):
+    put_on_path("Verilator 5.052", "verilator", "make", "c++")
+    (tmp_path / "conda-meta").mkdir()
+    assert find_simulator(VERILATOR).prefix == tmp_path
 
 
 @pytest.mark.parametrize(
