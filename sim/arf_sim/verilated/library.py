@@ -1,6 +1,7 @@
 """A design and the C++ loop that drives it, as one shared library."""
 
 import ctypes
+import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from arf_sim.tools import VERILATOR, find_simulator
 from arf_sim.verilated.build import VerilatorBuild
 
 MANY_INSTANCES = 4  # from here on, compiling a module on its own is quicker
+_SHARED_HEADER = Path(__file__).with_name("loop.h")
 
 
 def load_library(
@@ -35,11 +37,12 @@ def load_library(
 
     def fill(directory: Path) -> None:
         build.verilate(directory, blocks | {"design.v": verilog()})
+        shutil.copy(_SHARED_HEADER, directory)
         if write_headers:
             write_headers(directory)
         build.compile(directory)
 
-    library = ctypes.CDLL(str(build.cached(key, fill)))
+    library = ctypes.CDLL(str(build.cached([*key, _SHARED_HEADER.read_text()], fill)))
     library.design_open.restype = ctypes.c_void_p
     library.design_close.argtypes = [ctypes.c_void_p]
     library.design_close.restype = None

@@ -5,15 +5,11 @@
 #include <vector>
 
 #include "Vtop.h"
-#include "verilated.h"
-
-#define EXPORT extern "C" __attribute__((visibility("default")))
+#include "loop.h"
 
 namespace {
 
 constexpr int RESET_CYCLES = 8;
-constexpr int RANDOM_INITIAL_VALUES = 2;
-constexpr int SEED = 1;
 
 // Verilator keeps a port of any width as little-endian words, so a beat is copied as plain bytes.
 struct Port {
@@ -31,14 +27,6 @@ struct Channel {
 // Written by ports.py for each design. Defines connect(), which ties off the inputs and lists the channels.
 #include "ports.h"
 
-struct Context : VerilatedContext {
-    Context() {
-        threads(1);
-        randReset(RANDOM_INITIAL_VALUES);
-        randSeed(SEED);
-    }
-};
-
 struct Design {
     Context context;
     Vtop top{&context};
@@ -50,12 +38,7 @@ struct Design {
     }
 };
 
-// Verilator reaches its context through a thread-local pointer, which another instance may have set.
-Design& enter(void* handle) {
-    auto& design = *static_cast<Design*>(handle);
-    Verilated::threadContextp(&design.context);
-    return design;
-}
+Design& enter(void* handle) { return enter_as<Design>(handle); }
 
 }  // namespace
 

@@ -3,24 +3,12 @@
 #include <cstdint>
 
 #include "Vtop.h"
-#include "verilated.h"
-
-#define EXPORT extern "C" __attribute__((visibility("default")))
+#include "loop.h"
 
 namespace {
 
-constexpr int RANDOM_INITIAL_VALUES = 2;
-constexpr int SEED = 1;
 constexpr int STOP_BIT = 9;
 constexpr int IDLE = -1;
-
-struct Context : VerilatedContext {
-    Context() {
-        threads(1);
-        randReset(RANDOM_INITIAL_VALUES);
-        randSeed(SEED);
-    }
-};
 
 // One direction of the line. `phase` is the part of the bit that has passed.
 struct Shifter {
@@ -51,12 +39,7 @@ struct Design {
     }
 };
 
-// Verilator reaches its context through a thread-local pointer, which another instance may have set.
-Design& enter(void* handle) {
-    auto& design = *static_cast<Design*>(handle);
-    Verilated::threadContextp(&design.context);
-    return design;
-}
+Design& enter(void* handle) { return enter_as<Design>(handle); }
 
 }  // namespace
 
