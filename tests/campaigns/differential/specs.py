@@ -53,10 +53,11 @@ ALARMS = one_of((0.01, 1e-4), (0.5, 0.5), (0.9, 1e-9), (1e-3, 1e-5))
 REUSE = {"reuse": True, "background": True, "reuse_clocks": 100.0}
 COMPACT = {"queue": 1, "lanes": 1, "background": False, "statistics_banks": 0}
 FORMS = one_of(*[{}] * 5, REUSE, REUSE, COMPACT)
+COMPACT_FORM = one_of(COMPACT)
 
 
 @st.composite
-def specs(draw):
+def specs(draw, forms):
     count = draw(one_of(3, 1, 2, 4, 5, 7, 11, 19))
     kinds = draw(st.lists(draw(one_of(ANY_KIND, ANY_KIND, ANY_KIND, BINARY)), min_size=count, max_size=count))
     features = tuple(kind(name=f"x{n}", **fields) for n, (kind, fields) in enumerate(kinds))
@@ -64,4 +65,4 @@ def specs(draw):
     settings = draw(st.fixed_dictionaries(SETTINGS))
     settings["lanes"] = min(draw(one_of(1, 1, 2, 3, 5, 7)), settings["trees"])
     settings["warning_delta"], settings["drift_delta"] = draw(ALARMS)
-    return configure(Spec(features=features, label=label), **settings | draw(FORMS))
+    return configure(Spec(features=features, label=label), **settings | draw(forms))

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from arf_fpga.backends import open_backend
 from arf_hdl.geometry import Geometry
 from arf_hdl.state.layout import StateLayout
-from campaigns.differential.specs import specs
+from campaigns.differential.specs import COMPACT_FORM, FORMS, specs
 from campaigns.differential.stalling import add_stalls
 from campaigns.differential.streams import random_stream
 from sim.core.scenario import part
@@ -41,7 +41,7 @@ def differences(spec, other):
     return len({*spec.learner, *spec.hardware} - {*other.learner, *other.hardware})
 
 
-def run(monkeypatch, first_seed, examples):
+def run(monkeypatch, first_seed, examples, forms=FORMS):
     add_stalls(monkeypatch)
     met = []
 
@@ -54,11 +54,11 @@ def run(monkeypatch, first_seed, examples):
         database=None,
         suppress_health_check=list(HealthCheck),
     )
-    @given(specs(), st.integers(0, 2**16))
+    @given(specs(forms), st.integers(0, 2**16))
     def check(spec, stream_seed):
         assume(all(differences(spec, other) >= 3 for other in met))  # Hypothesis repeats itself
-        met.append(spec)
         compare(spec, stream_seed)
+        met.append(spec)  # only now, so that Hypothesis can repeat a failure
 
     check()
     assert len(met) == examples
@@ -72,3 +72,9 @@ def test_a_few(monkeypatch):
 @pytest.mark.parametrize("first_seed", LONG_SEEDS)
 def test_many(monkeypatch, first_seed):
     run(monkeypatch, first_seed, LONG_EXAMPLES)
+
+
+@pytest.mark.campaign
+def test_many_compact_cores(monkeypatch):
+    """Their timing is their own, and few of the others are compact."""
+    run(monkeypatch, 0, LONG_EXAMPLES, COMPACT_FORM)
