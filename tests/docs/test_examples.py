@@ -23,10 +23,11 @@ NOT_RUN = {
     r"arf-fpga benchmark|.*arf_fpga\.benchmark": "It takes hours on real data; tests/host has short runs.",
 }
 SLOW = (
-    r"make demo|pytest|verilator",
+    r"make demo|verilator|fusesoc",
     r"arf-fpga generate data\.csv",
     r"arf-fpga .*(--scheduler|trust=)",
-    r"arf-fpga build .*arty",
+    r"arf-fpga (build .*(arty|MyBoard)|flash .*--cable)",
+    r"arf-fpga simulate \S+ --spec \S+$",
 )
 SLOW_PAGES = {DOCS / "guides" / "alveo.md", DOCS / "guides" / "boards.md"}  # each compiles a core of its own
 
