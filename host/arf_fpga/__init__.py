@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from arf_fpga.forest.forest import Forest
-    from arf_fpga.specifying.infer import infer_spec
+    from arf_fpga.specifying.infer_spec import infer_spec
     from arf_hdl.errors import ArfError, BoardReset
     from arf_hdl.spec import Spec
 
@@ -16,7 +16,7 @@ _HOMES = {
     "BoardReset": "arf_hdl.errors",
     "Forest": "arf_fpga.forest.forest",
     "Spec": "arf_hdl.spec",
-    "infer_spec": "arf_fpga.specifying.infer",
+    "infer_spec": "arf_fpga.specifying.infer_spec",
 }
 
 

@@ -15,7 +15,7 @@ from arf_fpga.checkpoint import Checkpoint, require_same_forest
 from arf_fpga.coding.encoding import Encoder, Rows
 from arf_fpga.data.opening import given_reading, is_binary_by_default, open_source
 from arf_fpga.data.source import Source
-from arf_fpga.specifying.infer import Roles, infer_from_source
+from arf_fpga.specifying.from_source import Roles, infer_from_source
 from arf_fpga.specifying.spares import with_adoptions, with_spares, with_usual_spares
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import Hardware, Learner, Spec

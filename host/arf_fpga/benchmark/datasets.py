@@ -13,7 +13,7 @@ from typing import NamedTuple
 from arf_fpga.data.opening import open_source
 from arf_fpga.data.source import Source
 from arf_fpga.data.streams.one_hot import Bits, OneHot
-from arf_fpga.specifying.infer import Roles, infer_from_source
+from arf_fpga.specifying.from_source import Roles, infer_from_source
 from arf_hdl.cache import cached_directory
 from arf_hdl.spec import Hardware, Learner, Spec
 

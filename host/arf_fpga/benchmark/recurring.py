@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from arf_fpga.data.memory import MemoryTable
 from arf_fpga.data.source import Source
 from arf_fpga.data.streams import agrawal, led
-from arf_fpga.specifying.infer import Roles, infer_from_source
+from arf_fpga.specifying.from_source import Roles, infer_from_source
 from arf_hdl.spec import Hardware, Learner, Spec
 
 GENERATORS = ("rule", "agrawal", "led")

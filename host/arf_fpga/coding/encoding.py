@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from arf_fpga.coding.numbers import NumberCoder
 from arf_fpga.coding.vocabulary import UNLABELLED as UNLABELLED
 from arf_fpga.coding.vocabulary import Adoptions, BadValue, Vocabulary
 from arf_fpga.data.cells import (
@@ -18,20 +19,13 @@ from arf_fpga.data.cells import (
     holds_many,
     not_single,
     to_number,
-    to_text,
 )
 from arf_fpga.data.notes import log
 from arf_fpga.data.source import Source, abridge
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import (
-    IntegerFeature,
-    NumericFeature,
     Spec,
-    ordered_float,
 )
-
-_JUDGED_ROWS, _FEWEST_LEVELS = 128, 3
-_CACHED_VALUES = 12_000  # coding takes a dozen passes, which are quicker over pieces that stay in the cache
 
 
 class Rows(NamedTuple):
@@ -68,13 +62,7 @@ class Encoder:
         }
         self._read_label = vocabularies[self._label]
         self._accounted_for = set(spec.columns)
-        self._blurred: set[str] = set()
-
-        numeric = {i: f for i, f in enumerate(spec.features) if isinstance(f, NumericFeature)}
-        self._numeric = np.array(list(numeric), np.intp)
-        self._centers = np.array([[feature.center] for feature in numeric.values()])
-        self._scales = np.array([[feature.scale] for feature in numeric.values()])
-        self._integers = {i: f for i, f in enumerate(spec.features) if isinstance(f, IntegerFeature)}
+        self._numbers = NumberCoder(spec)
 
     @property
     def spec(self) -> Spec:
@@ -90,8 +78,8 @@ class Encoder:
         The rows before a bad one all come before its error.
         """
         for values, _ in self.read_values(source, limit):
-            self._note_blur(values[self._numeric, -_JUDGED_ROWS:])
-            yield Rows(self._code(values[:-1]), values[-1].astype(np.int16))
+            self._numbers.note_blur(values)
+            yield Rows(self._numbers.code(values[:-1]), values[-1].astype(np.int16))
 
     def read_values(
         self, source: Source, limit: int | None = None
@@ -115,7 +103,7 @@ class Encoder:
                 values.append(numbers)
                 if problem:
                     problems.append((len(numbers), name, problem))
-                if index in self._integers and (misfit := _misfit(self._integers[index], numbers)):
+                if misfit := self._numbers.misfit(index, numbers):
                     problems.append((misfit[0], name, misfit[1]))
             good = min(problems)[0] if problems else len(places)
             if good:
@@ -134,10 +122,10 @@ class Encoder:
             for (name, read), cell in zip(self._readers.items(), cells, strict=True)
         ]
         column = np.array(values, np.float64)[:, None]
-        for index, feature in self._integers.items():
-            if misfit := _misfit(feature, column[index]):
+        for index, feature in self._numbers.integers.items():
+            if misfit := self._numbers.misfit(index, column[index]):
                 raise ArfError(f"column {feature.name!r}: {misfit[1]}")
-        return self._code(column)
+        return self._numbers.code(column)
 
     def read_cell(self, index: int, cell: Any) -> float:
         """A category's code, which never changes unless it is 0, or else a number that is yet to be coded."""
@@ -161,33 +149,6 @@ class Encoder:
         if extra := [name for name in names if name not in self._accounted_for]:
             self._accounted_for.update(extra)
             log.warning("not in the specification, so left out: %s", abridge(extra))
-
-    def _note_blur(self, numbers: NDArray[np.float64]) -> None:
-        """Name each feature, once, whose values have moved so far that its codes cannot tell them apart."""
-        if numbers.shape[1] < _JUDGED_ROWS or not len(numbers):
-            return
-        ordered = np.sort(numbers)
-        codes = ordered_float.encode(ordered, self._centers, self._scales)
-        values, levels = ((array[:, 1:] > array[:, :-1]).sum(axis=1) for array in (ordered, codes))
-        for row in np.flatnonzero((values > _JUDGED_ROWS // 4) & (levels < _FEWEST_LEVELS)):
-            if (name := self.names[self._numeric[row]]) not in self._blurred:
-                self._blurred.add(name)
-                log.warning(
-                    "column %r has moved to about %g, so far from its center %g that its values share a few "
-                    "codes; a specification from newer rows would tell them apart",
-                    *(name, np.nanmedian(numbers[row]), self._centers[row, 0]),
-                )
-
-    def _code(self, values: NDArray[np.float64]) -> NDArray[np.uint32]:
-        """From the readers' values, as [feature, row], which it overwrites."""
-        if len(self._numeric):
-            step = _CACHED_VALUES // len(self._numeric) + 1
-            for start in range(0, values.shape[1], step):
-                piece = self._numeric, slice(start, start + step)
-                values[piece] = ordered_float.encode(values[piece], self._centers, self._scales)
-        for index, feature in self._integers.items():
-            values[index] = np.nan_to_num(values[index]) % (1 << feature.bits)
-        return values.T.astype(np.uint32, order="C")
 
 
 def _locate(source: Source, places: Sequence[int], row: int) -> str:
@@ -219,15 +180,3 @@ def _read_column(read: Callable[[Any], float], cells: Cells) -> tuple[NDArray[np
         except BadValue as problem:
             return table[indexes[:row]], str(problem)
     return table[indexes], None
-
-
-def _misfit(feature: IntegerFeature, numbers: NDArray[np.float64]) -> tuple[int, str] | None:
-    """The first number that the feature cannot hold: its row, and the problem."""
-    misfits = (numbers != np.rint(numbers.clip(feature.minimum, feature.maximum))) & ~np.isnan(numbers)
-    if not misfits.any():
-        return None
-    row = int(misfits.argmax())
-    return row, (
-        f"{to_text(numbers[row])} is not an integer from {feature.minimum} to {feature.maximum}; "
-        "declare a wider type, or none"
-    )

@@ -28,6 +28,12 @@ def default_names(width: int) -> list[str]:
     return [default_name(index) for index in range(width)]
 
 
+def unused_name(name: str, taken: Collection[str]) -> str:
+    while name in taken:
+        name += "_"
+    return name
+
+
 def as_column(cells: Any, what: str = "a column") -> NDArray[Any]:
     _require_many(cells, f"{what} must have one value a row")
     # NumPy would turn a list of words and numbers into words, and NaN with them.

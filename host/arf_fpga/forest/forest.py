@@ -8,14 +8,13 @@ from numpy.typing import NDArray
 
 from arf_fpga.coding.encoding import Rows
 from arf_fpga.data.cells import clean
-from arf_fpga.data.memory import as_column, cells_of, columns_of, default_names
+from arf_fpga.data.memory import Columns, as_column, cells_of, columns_of, default_names
 from arf_fpga.data.notes import quietly
 from arf_fpga.evaluation.scheduling import Scheduler
 from arf_fpga.forest.first_rows import SETTLING_ROWS, FirstRow, rows_of
 from arf_fpga.forest.lifecycle import Lifecycle
 from arf_fpga.forest.running_forest import RunningForest
 from arf_fpga.forest.scikit_tables import (
-    Columns,
     labels_of,
     require_a_label_each,
     require_classes,
@@ -165,6 +164,8 @@ class Forest(Lifecycle):
         predictions, labels = self.predict(X).tolist(), as_column(y, "y").tolist()
         require_a_label_each(len(predictions), len(labels))
         weights = np.array([clean(label) is not None for label in labels], float)
+        if not weights.any():
+            raise ArfError("y has no labels: every value is missing")
         hits = [clean(label) == clean(answer) for label, answer in zip(labels, predictions, strict=True)]
         return float(np.average(hits, weights=weights if sample_weight is None else weights * sample_weight))
 

@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from arf_fpga.backends import Backend
 from arf_fpga.checkpoint import Checkpoint, require_replaceable, require_same_forest
-from arf_fpga.data.notes import quietly
+from arf_fpga.data.memory import Columns
+from arf_fpga.data.notes import naming_keywords, quietly
 from arf_fpga.evaluation.scheduling import Scheduler
-from arf_fpga.forest.first_rows import SETTLING_ROWS, FirstRow, FirstRows, spec_of
+from arf_fpga.forest.first_rows import SETTLING_ROWS, FirstRow, FirstRows
+from arf_fpga.forest.growing_spec import growing_spec
 from arf_fpga.forest.parameters import LINK_OPTIONS, Parameters
 from arf_fpga.forest.running_forest import RunningForest, Snapshot
-from arf_fpga.forest.scikit_tables import Columns
 from arf_fpga.specifying.spares import with_spares, with_usual_spares
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import Spec, configure
@@ -145,6 +146,7 @@ class Lifecycle(Parameters):
             )
         return spec.with_settings(*self._chosen_settings(spec))
 
+    @naming_keywords()
     def _inferred_spec(self, columns: Columns, labels: NDArray[Any], classes: int = 0) -> Spec:
         """With room for as many `classes` as were declared."""
         if self._is_on_board:
@@ -152,7 +154,7 @@ class Lifecycle(Parameters):
                 f"the {self._backend_name} backend needs the specification that its bitstream was built "
                 "from; pass Spec.load('forest.toml')"
             )
-        spec = spec_of(columns, labels, *self._chosen_settings(None))
+        spec = growing_spec(columns, labels, *self._chosen_settings(None))
         if self._backend_name == "model":
             return spec
         spec = with_usual_spares(spec)  # gateware cannot grow

@@ -14,12 +14,13 @@ from arf_fpga.checkpoint import Checkpoint
 from arf_fpga.checkpoint.manifest import Caller
 from arf_fpga.coding.encoding import UNLABELLED, Encoder, Rows
 from arf_fpga.data.cells import cleaned
-from arf_fpga.data.memory import MemoryTable, default_names
+from arf_fpga.data.memory import Columns, MemoryTable, default_names
+from arf_fpga.data.notes import naming_keywords
 from arf_fpga.evaluation.history import History
 from arf_fpga.evaluation.prequential import Evaluation
 from arf_fpga.evaluation.scheduling import MOST_OUTSTANDING_LABELS, Scheduler, join
 from arf_fpga.forest.own_labels import OwnLabels
-from arf_fpga.forest.scikit_tables import Columns, WrongWidth
+from arf_fpga.forest.scikit_tables import WrongWidth
 from arf_fpga.forest.single_row import RowCoder, single_step
 from arf_hdl.errors import ArfError, BoardReset
 from arf_hdl.samples import Mode, Samples
@@ -129,6 +130,7 @@ class RunningForest:
         self._process(rows, np.where(rows.labels == UNLABELLED, 0, _LEARN | recency))
         self._predictions_since_label = 0
 
+    @naming_keywords()
     def adopt_label(self, label: Any) -> int:
         """Return the label's class, and from now on answer with labels like it."""
         if (index := self._encoder.encode_label(label)) != UNLABELLED:
@@ -159,6 +161,7 @@ class RunningForest:
         self._row = RowCoder(spec, self._encoder, self.names_by_position, self._follow)
         self._step = single_step(self.backend, self._row.codes)
 
+    @naming_keywords()
     def _code(self, columns: Columns, labels: NDArray[Any]) -> list[Rows]:
         """All rows at once, so that a bad one is refused before any is learnt."""
         label = self._followed.label.name

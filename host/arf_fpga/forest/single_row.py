@@ -17,6 +17,7 @@ from arf_fpga.backends import Backend
 from arf_fpga.coding.encoding import Encoder
 from arf_fpga.data.cells import clean, to_number
 from arf_fpga.data.memory import cells_of, column_name
+from arf_fpga.data.notes import naming_keywords
 from arf_fpga.reuse.backend import Reusing
 from arf_hdl.samples import Mode, Samples
 from arf_hdl.spec import MAX_CATEGORIES, Feature, IntegerFeature, NumericFeature, Spec, ordered_float
@@ -144,6 +145,7 @@ class RowCoder:
             return False
         return True
 
+    @naming_keywords()
     def _code_anything(self, cells: Sequence[Any]) -> None:
         self.codes[:] = self._encoder.encode_row(cells)
         if (self._row >= self._limits).any():

@@ -1,1 +1,1 @@
-"""From data to a specification."""
+"""From data to a specification. `from_source.py` leads a survey of each column through one pass."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from arf_fpga.data.cells import Cells, Distinct, as_distinct, to_number, to_text
 from arf_fpga.data.source import default_name
-from arf_fpga.specifying.survey import is_formatted_number
+from arf_fpga.specifying.open_survey import is_formatted_number
 from arf_hdl.spec import MAX_CATEGORIES
 
 _TELLING_VALUES = 50

@@ -138,6 +138,7 @@ def test_unlabelled_rows_are_neither_learnt_nor_scored():
         (lambda: Forest(backend="serial").fit(X, Y), "the specification that its bitstream was built from"),
         (lambda: Forest().fit(X, Y[:-1]), "149"),
         (lambda: Forest().partial_fit(X, Y[:-1]), "X has 150 rows, but y has 149"),
+        (lambda: Forest(passes=1).fit(X, Y).score(X, [None] * 150), "y has no labels"),
         (lambda: Forest().fit(X, X.iloc[:, 0]), "looks continuous"),
         (lambda: Forest().fit(X, Y).predict(X.iloc[:, 1:]), "lacks the specification's column"),
     ],

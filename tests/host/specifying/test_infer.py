@@ -109,6 +109,8 @@ def test_tables_in_memory_agree_with_the_file(write):
         (np.eye(3), {"integer": {0: "u33"}}, "u1 to u32"),
         (np.eye(3), {"y": [0, 1]}, "has 2 rows"),
         ({"x": [[1], [2, 3]], "y": [0, 1]}, {}, "row 0, column 'x': a cell must be a single value"),
+        (np.eye(3), {"missing": -999}, "missing= is for reading a file"),
+        ({"x": [1, 2], "y": [1, 1]}, {}, "In Python, give infer_spec label=, ignore=, spare_classes="),
         (3, {}, "must be a table, not 3"),
         ("led-abrupt", {}, "did you mean led-abrupt-"),
     ],
@@ -140,6 +142,11 @@ def test_the_first_unseen_category_of_each_column_is_named(read, caplog):
 def test_the_label_is_never_a_feature(labels):
     frame = pd.DataFrame({"target": [0, 1, 1], "id": [7, 8, 9], "x": [0.5, 1.5, 4]})
     assert [feature.name for feature in infer_spec(frame, labels(frame), ignore=1).features] == ["x"]
+
+
+def test_a_feature_may_be_called_label():
+    spec = infer_spec({"label": ["p", "q", "p"]}, [0, 0, 1])
+    assert spec.columns == ["label", "label_"]
 
 
 def test_none_among_numeric_labels_is_asked_about(read):
