@@ -1,16 +1,12 @@
-import gzip
-import zipfile
+"""Where a CSV file's table is, and what its cells hold."""
 
 import pytest
-from xopen import xopen
 
 from arf_fpga import ArfError, Spec, infer_spec
 from arf_fpga.coding.encoding import Encoder
 from arf_fpga.data.opening import open_source
 from arf_hdl.spec import Reading
-
-BODY = "1.5,red,yes\n-2,blue,no\n,green,yes\n8,red,no\n"
-CLEAN = "size,colour,ok\n" + BODY
+from host.data.clean_table import BODY, CLEAN
 
 pytestmark = pytest.mark.usefixtures("each_parser")
 
@@ -72,45 +68,6 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_other_forms_read_the_same(read, form):
     assert read(FORMS[form]) == read(CLEAN)
-
-
-def test_gzip(read):
-    packed = gzip.compress(CLEAN.encode())
-    assert read(packed, "data.csv.gz") == read(CLEAN) == read(CLEAN, "unpacked by a browser.csv.gz")
-    with pytest.raises(ArfError, match="cut short"):
-        read(packed[:-12], "data.csv.gz")
-
-
-def test_other_compression(read, tmp_path):
-    with zipfile.ZipFile(path := tmp_path / "made.zip", "w") as archive:
-        archive.writestr("folder/table.csv", CLEAN)
-    for suffix in ("bz2", "xz", "zst"):
-        with xopen(tmp_path / f"made.{suffix}", "wb", threads=0) as file:
-            file.write(CLEAN.encode())
-    for packed in [made.read_bytes() for made in tmp_path.glob("made.*")]:
-        assert read(packed) == read(CLEAN)
-        with pytest.raises(ArfError, match=r"cut short|zip file"):
-            read(packed[:-30])
-    with zipfile.ZipFile(path, "a") as archive:
-        archive.writestr("xl/workbook.xml", "")
-    with pytest.raises(ArfError, match=r"workbook.*save the table alone as CSV"):
-        read(path.read_bytes())
-
-
-def test_letters_outside_ascii_may_first_come_late(read, caplog):
-    text = CLEAN + BODY * 1600 + "3,grün €,no\n"
-    assert read(text.encode("cp1252")) == read(text)
-    assert "is read as cp1252" in caplog.text
-    russian = CLEAN.replace("red", "красный")
-    assert read(russian.encode("cp1251"), encoding="cp1251") == read(russian)
-
-
-@pytest.mark.parametrize("cells", ['"1,234.5" "2,000" 7', "1.234,5 2.000 7", "1\u00a0234,5 2\u00a0000 7"])
-def test_marks_between_thousands(read, cells):
-    def table(cells):
-        return "x;y\n" + "".join(f"{cell};{row % 2}\n" for row, cell in enumerate(cells.split(" ")))
-
-    assert read(table(cells)) == read(table("1234.5 2000 7"))
 
 
 def test_a_row_of_units_is_skipped_but_not_a_row_with_a_stray_word(read):
@@ -190,23 +147,6 @@ def test_rows_that_resemble_a_title_or_a_total_stay(read):
     assert read("x,grade,y\n1,good,0\n2,poor,1\n3,average,1\n")[2] == [0, 1, 1]
 
 
-@pytest.mark.parametrize(
-    "cells", ["850 1.234 2.375", "0 1.200 2.375", "850 1.200 2.5", "850.000 1.200 2.375"]
-)
-def test_three_decimals_alone_are_no_thousands(read, cells):
-    text = "x;y\n" + "".join(f"{cell};{row % 2}\n" for row, cell in enumerate(cells.split()))
-    assert read(text) == read(text, decimal=".")
-
-
-@pytest.mark.parametrize("repeats", [1, 20])
-def test_points_that_may_part_thousands_are_asked_about(read, monkeypatch, repeats):
-    monkeypatch.setattr("arf_fpga.data.database.QUICK_FROM", 100)
-    text = "x;y\n" + "850;a\n1.200;a\n15.375;b\n" * repeats
-    with pytest.raises(ArfError, match=r"line 3: '1.200' could have decimals or thousands"):
-        read(text)
-    assert read(text, decimal=",") == read(text.replace(".", ""))
-
-
 def test_a_last_row_is_no_total_if_an_earlier_piece_has_its_word(read, monkeypatch):
     monkeypatch.setattr("arf_fpga.data.source.Source.block_rows", 1)
     assert read("op,x,y\n" + "sum,10000,1\nmean,20000,0\n" * 3 + "sum,30000,1\n")[2] == [1, 0] * 3 + [1]
@@ -282,16 +222,6 @@ def test_errors_name_the_line(read, small_blocks, content, message):
         read(content)
 
 
-def test_a_replayed_file_is_parsed_again_only_for_spellings(write, small_blocks):
-    path = write("x,y\n" + "".join(f"{row}.50,{'ab'[row % 2]}\n" for row in range(250)))
-    with open_source(str(path), replay=True) as source:
-        first = [(block.columns["x"].tolist(), block.places) for block in source.blocks()]
-        assert next(source.blocks({"x"})).columns["x"].values[0] == "0.50"
-        path.unlink()
-        assert [(block.columns["x"].tolist(), block.places) for block in source.blocks({"y"})] == first
-        assert (len(first), source.count_rows()) == (3, 250)
-
-
 def test_numbered_columns_after_an_index_are_asked_about(read):
     text = ",0,1\n0,0.5,1\n1,0.7,0\n2,0.1,1\n"
     with pytest.raises(ArfError, match="--header or --no-header"):
@@ -311,12 +241,6 @@ def test_an_unnamed_column_may_start_blank(read, header):
 
 def test_an_empty_last_column_can_be_ignored(read):
     assert read(BODY.replace("\n", ",\n"), ignore=-1)[1:] == read(BODY)[1:]
-
-
-@pytest.mark.parametrize("separator", [" ", ";", "\t"])
-def test_decimal_commas_on_every_line_are_no_separators(read, separator):
-    clean = "1.5,2.25,red,yes\n-2.5,0.5,blue,no\n7.5,1.5,red,no\n"
-    assert read(clean.replace(",", separator).replace(".", ","))[1:] == read(clean)[1:]
 
 
 def test_two_separators_that_both_fit_are_asked_about(read):

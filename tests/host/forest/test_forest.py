@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from arf_fpga import ArfError, Forest, infer_spec
+from arf_hdl.constants import CLOCK_BITS
 
 RANDOM = np.random.default_rng(0)
 X = pd.DataFrame({"size": RANDOM.normal(size=600), "colour": RANDOM.choice(["red", "green", "blue"], 600)})
@@ -166,3 +167,10 @@ def test_only_a_row_is_a_row(x, message):
 def test_wrong_arguments_are_named(call, message):
     with pytest.raises(ArfError, match=message):
         call()
+
+
+def test_no_counter_wraps_into_a_wrong_prediction():
+    x = np.random.default_rng(0).integers(0, 4, (3 * 2**CLOCK_BITS, 1))
+    y = x[:, 0] > 1
+    predictions = Forest(infer_spec(x, y, trees=3)).test_then_train(x, y)
+    assert (predictions == y)[1000:].all()

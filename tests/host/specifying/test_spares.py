@@ -1,18 +1,16 @@
 """What a stream brings after its specification was written."""
 
 import csv
-import json
 from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
 from arf_fpga import ArfError, Spec, infer_spec
 from arf_fpga.checkpoint import Checkpoint
-from arf_fpga.cli import main
 from arf_fpga.specifying.spares import with_spares
 from arf_hdl.identity import specification_hash
+from command_line import as_json, invoke
 
 
 def month(rows, seed, classes="ab", towns=20, doors=("open", "shut")):
@@ -32,16 +30,11 @@ def folder(tmp_path, monkeypatch):
     Path("mar.csv").write_text(month(1500, 2, "abcdefg", 70))
 
 
-def invoke(command):
-    return CliRunner().invoke(main, command, catch_exceptions=False)
-
-
 def run(options):
-    result = invoke(f"run {options} --predictions out.csv --json")
-    assert result.exit_code == 0, result.stderr
+    figures = as_json(f"run {options} --predictions out.csv")
     rows = list(csv.DictReader(Path("out.csv").read_text().splitlines()))
     Path("out.csv").unlink()
-    return json.loads(result.stdout) | {"seconds": None, "since_load": None}, rows
+    return figures | {"seconds": None, "since_load": None}, rows
 
 
 def test_init_keeps_codes_and_says_so():
@@ -120,18 +113,6 @@ def test_a_column_that_begins_constant_becomes_useful():
         rows = "".join(line.format(x=5 + 1e4 * v, y="ab"[int(v > 0.5)]) for v in values)
         Path("later.csv").write_text("x,mode,y\n" + rows)
         assert run("later.csv --spec forest.toml")[0]["accuracy"] > 0.9
-
-
-def test_far_values_keep_their_order_and_a_blur_is_named(read, caplog):
-    def table(values):
-        return "x,y\n" + "".join(f"{value},{row % 2}\n" for row, value in enumerate(values))
-
-    spec, _, _ = read(table(np.linspace(0, 1, 50)))
-    far = [-1e300, -1e9, -1e3, 1e3, 1e6, 1e9, 1e300]
-    codes = read(table(far), spec=spec)[1]
-    assert (sorted(codes), len({code for (code,) in codes}), caplog.text) == (codes, len(far), "")
-    read(table(1e6 + np.linspace(0, 1, 200)), spec=spec)
-    assert "column 'x' has moved to about 1e+06" in caplog.text
 
 
 def test_spare_codes_count_against_the_limits():

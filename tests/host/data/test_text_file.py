@@ -1,0 +1,43 @@
+"""Compression and encodings."""
+
+import gzip
+import zipfile
+
+import pytest
+from xopen import xopen
+
+from arf_fpga import ArfError
+from host.data.clean_table import BODY, CLEAN
+
+pytestmark = pytest.mark.usefixtures("each_parser")
+
+
+def test_gzip(read):
+    packed = gzip.compress(CLEAN.encode())
+    assert read(packed, "data.csv.gz") == read(CLEAN) == read(CLEAN, "unpacked by a browser.csv.gz")
+    with pytest.raises(ArfError, match="cut short"):
+        read(packed[:-12], "data.csv.gz")
+
+
+def test_other_compression(read, tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "made.zip", "w") as archive:
+        archive.writestr("folder/table.csv", CLEAN)
+    for suffix in ("bz2", "xz", "zst"):
+        with xopen(tmp_path / f"made.{suffix}", "wb", threads=0) as file:
+            file.write(CLEAN.encode())
+    for packed in [made.read_bytes() for made in tmp_path.glob("made.*")]:
+        assert read(packed) == read(CLEAN)
+        with pytest.raises(ArfError, match=r"cut short|zip file"):
+            read(packed[:-30])
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("xl/workbook.xml", "")
+    with pytest.raises(ArfError, match=r"workbook.*save the table alone as CSV"):
+        read(path.read_bytes())
+
+
+def test_letters_outside_ascii_may_first_come_late(read, caplog):
+    text = CLEAN + BODY * 1600 + "3,grün €,no\n"
+    assert read(text.encode("cp1252")) == read(text)
+    assert "is read as cp1252" in caplog.text
+    russian = CLEAN.replace("red", "красный")
+    assert read(russian.encode("cp1251"), encoding="cp1251") == read(russian)
