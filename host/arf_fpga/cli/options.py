@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from arf_fpga.cli.sections import option, option_under
-from arf_fpga.setting_text import parse_value
+from arf_fpga.texts import parse_value
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -1,18 +1,17 @@
 """A CSV file of results by row, which a resumed run takes up where its checkpoint left it."""
 
-import csv
 import gzip
 import os
 import sys
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from hashlib import sha256
-from io import StringIO
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from arf_fpga.checkpoint.manifest import Mark
+from arf_fpga.texts import csv_line
 from arf_hdl.errors import ArfError
 
 _PIECE_BYTES = 1 << 20
@@ -25,7 +24,7 @@ class OutputFile:
     """Compressed if the name ends in .gz. Nothing that it held is lost before `begin`."""
 
     def __init__(self, path: Path, header: Sequence[str]) -> None:
-        self.path, self._header = path, header
+        self.path, self._header_line = path, csv_line(header)
         self._compressed = path.suffix.lower() == ".gz"
         self._pending = bytearray()
         self._size, self._digest = 0, sha256()
@@ -74,12 +73,10 @@ class OutputFile:
         if self._is_on_disk:
             self._file.truncate(self._size)
         if not self.is_continued:
-            self.write([self._header])
+            self.write(self._header_line)
 
-    def write(self, lines: Iterable[Iterable[Any]]) -> None:
-        text = StringIO()
-        csv.writer(text, lineterminator="\n").writerows(lines)
-        self._pending += text.getvalue().encode()
+    def write(self, lines: str) -> None:
+        self._pending += lines.encode()
         if not self._compressed or len(self._pending) >= _PIECE_BYTES:
             self._drain()
 
@@ -122,10 +119,6 @@ class OutputFile:
         """As after an earlier attempt to continue the same checkpoint."""
         expected = f"{self._header_line}{row},".encode()
         return self._start(len(expected)) in (self._header_line.encode(), expected)
-
-    @property
-    def _header_line(self) -> str:
-        return ",".join(self._header) + "\n"
 
     def _start(self, size: int) -> bytes:
         with suppress(*_DAMAGE), gzip.open(self.path) if self._compressed else self.path.open("rb") as file:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arf_fpga.recording.output_file import OutputFile
+from arf_fpga.texts import csv_line
 from arf_hdl.spec import MAX_CLASSES
 
 # What a spreadsheet would run. Labels such as -1, + and -ve are left as they are.
@@ -25,8 +26,14 @@ class PredictionWriter:
     def name_classes(self, classes: Sequence[str]) -> None:
         # Blank for a spare class, and at the end, where UNLABELLED, which is -1, points.
         self._texts = np.full(MAX_CLASSES + 1, "", object)
-        self._texts[: len(classes)] = [f"'{text}" if _FORMULA.match(text) else text for text in classes]
+        self._texts[: len(classes)] = list(map(_cell, classes))
 
     def write(self, labels: NDArray[np.int16], predictions: NDArray[np.uint8]) -> None:
-        self.file.write(zip(count(self._rows), self._texts[labels], self._texts[predictions]))
+        cells = zip(count(self._rows), self._texts[labels].tolist(), self._texts[predictions].tolist())
+        self.file.write("".join([f"{row},{label},{prediction}\n" for row, label, prediction in cells]))
         self._rows += len(labels)
+
+
+def _cell(name: str) -> str:
+    """Quoted once for each class, which is much quicker than for each row."""
+    return csv_line([f"'{name}" if _FORMULA.match(name) else name]).removesuffix("\n")

@@ -8,6 +8,7 @@ from arf_fpga.checkpoint.manifest import OpenWindow
 from arf_fpga.coding.encoding import UNLABELLED
 from arf_fpga.evaluation.metrics import ratio
 from arf_fpga.recording.output_file import OutputFile
+from arf_fpga.texts import csv_line
 
 
 class WindowWriter:
@@ -42,5 +43,5 @@ class WindowWriter:
         alarms = self._backend.drift_counts()
         events = [now - before for now, before in zip(alarms, self._alarms, strict=True)]
         accuracy = ratio(self._hits, self._scored)
-        self.file.write([[self._first_row, self._rows - 1, self._scored, accuracy, *events]])
+        self.file.write(csv_line([self._first_row, self._rows - 1, self._scored, accuracy, *events]))
         self._alarms, self._first_row, self._scored, self._hits = alarms, self._rows, 0, 0

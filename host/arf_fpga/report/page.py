@@ -16,7 +16,7 @@ from arf_fpga.report.confusion import Confusion
 from arf_fpga.report.drawing import render
 from arf_fpga.report.timeline import Timeline
 from arf_fpga.report.trees import feature_uses, voting_trees
-from arf_fpga.setting_text import setting_text
+from arf_fpga.texts import setting_text
 from arf_hdl.geometry import Geometry
 from arf_hdl.spec import Spec
 

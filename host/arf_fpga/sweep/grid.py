@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from arf_fpga.request import Request
-from arf_fpga.setting_text import settings_text
+from arf_fpga.texts import settings_text
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import BinaryFeature, Hardware, Label, Learner, Spec
 from arf_hdl.spec.presets import choose_settings

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from arf_boards.resources import TITLES
 from arf_fpga.report.drawing import Axis, render
-from arf_fpga.setting_text import settings_text
 from arf_fpga.sweep.table import Row
 from arf_fpga.sweep.tradeoffs import Candidate, front
+from arf_fpga.texts import settings_text
 from arf_hdl.errors import ArfError
 
 _TEMPLATE = Path(__file__).with_name("plot.svg")

@@ -6,12 +6,12 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from hashlib import sha256
-from io import FileIO, StringIO
+from io import FileIO
 from pathlib import Path
 from typing import Any
 
 from arf_boards.resources import TITLES
-from arf_fpga.setting_text import parse_value, setting_text
+from arf_fpga.texts import csv_line, parse_value, setting_text
 from arf_hdl.errors import ArfError
 
 Row = dict[str, Any]
@@ -104,9 +104,7 @@ def open_table(path: Path, keys: Sequence[str]) -> Iterator[Table]:
 
 
 def _line(values: Sequence[Any]) -> bytes:
-    text = StringIO()
-    csv.writer(text, lineterminator="\n").writerow("" if v is None else setting_text(v) for v in values)
-    return text.getvalue().encode()
+    return csv_line("" if value is None else setting_text(value) for value in values).encode()
 
 
 def _cells(line: bytes) -> list[str]:

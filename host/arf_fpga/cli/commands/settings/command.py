@@ -9,7 +9,7 @@ import click
 from arf_fpga.cli.options import shared_options
 from arf_fpga.cli.output import print_columns, print_json
 from arf_fpga.cli.sections import command
-from arf_fpga.setting_text import setting_text
+from arf_fpga.texts import setting_text
 
 _WIDTH = 100
 

@@ -6,7 +6,7 @@ import click
 
 from arf_fpga.cli.options import FILE, schedule_options, shared_options
 from arf_fpga.cli.sections import command, option
-from arf_fpga.setting_text import parse_value
+from arf_fpga.texts import parse_value
 
 
 def _axes(

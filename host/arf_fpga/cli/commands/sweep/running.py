@@ -12,7 +12,6 @@ import click
 
 from arf_fpga.cli.output import print_columns, print_json
 from arf_fpga.request import Request
-from arf_fpga.setting_text import settings_text
 from arf_fpga.sweep.grid import Grid
 from arf_fpga.sweep.measuring import Method, learner_and_gateware
 from arf_fpga.sweep.plot import require_replaceable, write_plot
@@ -20,6 +19,7 @@ from arf_fpga.sweep.runner import Sweep
 from arf_fpga.sweep.table import Row, open_table
 from arf_fpga.sweep.tradeoffs import Candidate, best_tradeoffs, candidates
 from arf_fpga.sweep.workers import Workers, cluster_workers, local_workers
+from arf_fpga.texts import settings_text
 from arf_hdl.errors import ArfError
 
 _INTERRUPTED = 128 + signal.SIGINT

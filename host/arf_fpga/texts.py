@@ -1,7 +1,9 @@
-"""Settings as text: on the command line, in messages and in a sweep's table."""
+"""Values as text: settings as the command line takes them, and lines of a CSV file."""
 
+import csv
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from io import StringIO
 from typing import Any
 
 
@@ -20,3 +22,9 @@ def setting_text(value: Any) -> str:
 
 def settings_text(settings: Mapping[str, Any]) -> str:
     return " ".join(f"{key}={setting_text(value)}" for key, value in settings.items())
+
+
+def csv_line(cells: Iterable[Any]) -> str:
+    text = StringIO()
+    csv.writer(text, lineterminator="\n").writerow(cells)
+    return text.getvalue()
