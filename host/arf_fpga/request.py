@@ -114,7 +114,10 @@ class Request:
     def _inferred(self, source: Source, learner: Learner, hardware: Hardware, spares: bool) -> Spec:
         is_head = source.pipe is not None
         roles = Roles(
-            *(self.label, self.ignore, self.nominal, self.integer),
+            self.label,
+            self.ignore,
+            self.nominal,
+            self.integer,
             is_partial=is_head or bool(self.spare_classes),
             is_head=is_head,
             keep=self.keep,
@@ -126,7 +129,8 @@ class Request:
             log.warning(
                 "%s goes on: the specification is inferred from the rows so far (%s), with spare codes for "
                 "new classes and categories; --spec makes a run repeatable",
-                *(source.name, f"{source.count_rows():,}"),
+                source.name,
+                f"{source.count_rows():,}",
             )
         return self._with_spares(spec)
 

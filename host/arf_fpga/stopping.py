@@ -36,3 +36,8 @@ class StopRequest:
                 os.write(_STANDARD_ERROR, b"\nStopping after this step. Press Ctrl-C again to abort.\n")
         elif number == signal.SIGINT and monotonic() - self._received_at > _ECHO_SECONDS:
             raise KeyboardInterrupt
+
+
+def exit_status(stopped_by: int) -> int:
+    """As shells report a signal."""
+    return 128 + stopped_by

@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 
 from arf_fpga.checkpoint.manifest import Tally
 from arf_fpga.coding.encoding import UNLABELLED
-from arf_hdl.samples import Mode, Samples
+from arf_fpga.evaluation.scheduling import LEARN, PREDICT
+from arf_hdl.samples import Samples
 from arf_hdl.spec import Label
-
-_PREDICT, _LEARN = int(Mode.PREDICT), int(Mode.LEARN)  # NumPy is slow to take a flag
 
 
 class Totals(NamedTuple):
@@ -42,9 +41,9 @@ class Metrics:
         scored = labels != UNLABELLED
         np.add.at(self._confusion, (labels[scored], predictions[scored]), 1)
 
-        learns = (samples.modes & _LEARN) != 0
+        learns = (samples.modes & LEARN) != 0
         learnt = samples.labels[learns]
-        learnt_before = (np.cumsum(learns) - learns)[(samples.modes & _PREDICT) != 0]
+        learnt_before = (np.cumsum(learns) - learns)[(samples.modes & PREDICT) != 0]
         # Entry n of each is as things stood after n of these labels.
         last = np.concatenate([[self._last_learnt], learnt])
         commonest = self._count(learnt)

@@ -14,7 +14,7 @@ from arf_hdl.samples import Mode, Samples
 
 # With more labels outstanding than this, a leaf's last label misleads more than it helps.
 MOST_OUTSTANDING_LABELS = 2
-_PREDICT, _LEARN = int(Mode.PREDICT), int(Mode.LEARN)  # NumPy is slow to take a flag
+PREDICT, LEARN = int(Mode.PREDICT), int(Mode.LEARN)  # NumPy is slow to take a flag
 
 
 class Scheduler:
@@ -75,7 +75,7 @@ class Scheduler:
         if self._delay:
             self._waiting.add(rows)
             return self._interleave(rows, self._waiting.take_all_but(self._delay))
-        at_once = np.where(rows.labels == UNLABELLED, _PREDICT, _PREDICT | _LEARN)
+        at_once = np.where(rows.labels == UNLABELLED, PREDICT, PREDICT | LEARN)
         if not self._waiting.count:
             return self._samples(rows, at_once)
         # A checkpoint that had a delay left these.
@@ -86,7 +86,7 @@ class Scheduler:
         """The last due row follows the last prediction, the one before it the one before, and so on."""
         predicted, learnt = len(rows.labels), len(due.labels)
         times = np.concatenate([np.arange(-predicted, 0), np.arange(-learnt, 0)])
-        modes = np.concatenate([np.full(predicted, _PREDICT), _learning(due)])
+        modes = np.concatenate([np.full(predicted, PREDICT), _learning(due)])
         order = times.argsort(kind="stable")
         both = join(rows, due)
         return self._samples(Rows(both.codes[order], both.labels[order]), modes[order])
@@ -95,7 +95,7 @@ class Scheduler:
         """Of the rows that have a mode."""
         if not modes.all():
             rows, modes = Rows(rows.codes[modes > 0], rows.labels[modes > 0]), modes[modes > 0]
-        labels = np.where(modes & _LEARN, rows.labels, 0)  # a prediction is never shown its answer
+        labels = np.where(modes & LEARN, rows.labels, 0)  # a prediction is never shown its answer
         return Samples(rows.codes, labels.astype(np.uint8), (modes | self.recency).astype(np.uint8))
 
 
@@ -123,7 +123,7 @@ class _Queue:
 
 
 def _learning(rows: Rows) -> NDArray[np.int_]:
-    return np.where(rows.labels == UNLABELLED, 0, _LEARN)
+    return np.where(rows.labels == UNLABELLED, 0, LEARN)
 
 
 def join(*parts: Rows) -> Rows:

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 from river.forest import ARFClassifier
 
+from arf_fpga.evaluation.scheduling import LEARN, PREDICT
 from arf_fpga.report.decoding import feature_values
-from arf_hdl.samples import Mode, Results, Samples
+from arf_hdl.samples import Results, Samples
 from arf_hdl.spec import Spec
-
-_PREDICT, _LEARN = int(Mode.PREDICT), int(Mode.LEARN)
 
 
 class RiverForest:
@@ -34,9 +33,9 @@ class RiverForest:
         classes = []
         start = perf_counter()
         for row, label, mode in zip(rows, samples.labels.tolist(), samples.modes.tolist(), strict=True):
-            if mode & _PREDICT:
+            if mode & PREDICT:
                 classes.append(self._forest.predict_one(row) or 0)  # ours too begins with the first class
-            if mode & _LEARN:
+            if mode & LEARN:
                 self._forest.learn_one(row, label)
         self.seconds += perf_counter() - start
         return Results(np.array(classes, np.uint8), np.zeros((len(classes), self._classes), np.uint32))

@@ -1,5 +1,7 @@
 """`arf-fpga build`: a bitstream, or a vendor's project."""
 
+from __future__ import annotations
+
 import shlex
 from functools import partial
 from pathlib import Path
@@ -73,7 +75,7 @@ def build(
         print_table(_rows(product, output))
 
 
-def _figures(product: "Product", folder: Path) -> dict[str, Any]:
+def _figures(product: Product, folder: Path) -> dict[str, Any]:
     return {
         "board": product.board,
         "bitstream": None if product.command else str(folder / product.bitstream),
@@ -86,7 +88,7 @@ def _figures(product: "Product", folder: Path) -> dict[str, Any]:
     }
 
 
-def _rows(product: "Product", folder: Path) -> list[tuple[str, str]]:
+def _rows(product: Product, folder: Path) -> list[tuple[str, str]]:
     rows = [("board", product.board), ("clock", f"{product.clock_mhz:.2f} MHz")]
     if product.fmax_mhz:
         rows.append(("fastest clock", f"{product.fmax_mhz:.2f} MHz"))

@@ -1,5 +1,7 @@
 """`arf-fpga flash`: programs a board, or loads an Alveo card."""
 
+from __future__ import annotations
+
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -62,9 +64,7 @@ def flash(
         click.echo(f"next: arf-fpga run DATA --backend serial --port PORT {options}")
 
 
-def _flash_card(
-    folder: Path, product: "Product", device: str | None, *, dry_run: bool, as_json: bool
-) -> None:
+def _flash_card(folder: Path, product: Product, device: str | None, *, dry_run: bool, as_json: bool) -> None:
     """Loads the xclbin, and has the kernel confirm that it holds the folder's forest."""
     from arf_fpga.backends.xrt.forest import XrtForest
     from arf_fpga.backends.xrt.runtime import card_number_or_address

@@ -69,29 +69,28 @@ class RunOptions(NamedTuple):
             raise ArfError("--save and --report cannot write to standard output; name a file")
         if self.prints_rows and sys.stdout is None:
             raise ArfError("standard output is closed; write the rows to a file, not to -")
+        self._validate_files(request)
+
+    def _validate_files(self, request: Request) -> None:
         outputs = {
             "--predictions": self.predictions,
             "--windows": self.windows,
             "--report": self.report,
             "--save": self.save,
         }
-        for (option, path), (other, other_path) in combinations(
-            (outputs | {"--load": request.load}).items(), 2
-        ):
-            if path and other_path and option != "--save" and _same_file(path, other_path):
-                raise ArfError(f"{option} and {other} both name {other_path}; give each its own file")
+        # Only --save may name the file of --load.
+        for files in (outputs, outputs | {"--save": None, "--load": request.load}):
+            for (option, path), (other, other_path) in combinations(files.items(), 2):
+                if path and other_path and _same_file(path, other_path):
+                    raise ArfError(f"{option} and {other} both name {other_path}; give each its own file")
         for path in outputs.values():
             request.protect_inputs(path)
         if self.report:
             _require_room_for_page(self.report)
         if self.save:
             require_replaceable(self.save)
-            holds_a_forest = self.save.exists() and self.save.stat().st_size
-            if (
-                holds_a_forest
-                and not self.force
-                and not (request.load and _same_file(self.save, request.load))
-            ):
+            continues_it = request.load and _same_file(self.save, request.load)
+            if self.save.exists() and self.save.stat().st_size and not (continues_it or self.force):
                 raise ArfError(
                     f"{self.save} holds a forest; continue it with --load, or replace it with --force"
                 )

@@ -1,5 +1,6 @@
 """One `run`: from its options to its figures."""
 
+import signal
 import sys
 from collections.abc import Generator, Iterator
 from contextlib import AbstractContextManager, ExitStack
@@ -9,7 +10,7 @@ from typing import Any
 import click
 from tqdm import tqdm
 
-from arf_fpga.backends import open_backend
+from arf_fpga.backends import Backend, open_backend
 from arf_fpga.backends.recovery import Recovering
 from arf_fpga.checkpoint import Checkpoint
 from arf_fpga.cli.commands.run.options import RunOptions
@@ -22,14 +23,11 @@ from arf_fpga.evaluation.prequential import Evaluation
 from arf_fpga.evaluation.scheduling import Scheduler
 from arf_fpga.recording.recorder import Recorder
 from arf_fpga.request import Request
-from arf_fpga.stopping import StopRequest
+from arf_fpga.stopping import StopRequest, exit_status
 from arf_hdl.errors import ArfError, BoardReset
 from arf_hdl.spec import Spec
 
 Steps = Generator[Rows, None, None]
-
-_STATUS_OF_SIGNALS = 128  # as shells report them
-_SIGPIPE = 13
 
 
 def run_stream(request: Request, options: RunOptions) -> tuple[dict[str, Any], int]:
@@ -52,9 +50,7 @@ def run_stream(request: Request, options: RunOptions) -> tuple[dict[str, Any], i
             blocks = resumption.new_rows(options.start_row)
         stack.enter_context(recorder)
 
-        baud = options.baud or (request.board_baud if options.backend == "serial" else None)
-        reach = {name: getattr(options, name) for name in ("port", "timeout", "xclbin", "device")}
-        forest = open_backend(options.backend, spec, baud=baud, scores=options.check, **reach)
+        forest = _open_forest(spec, request, options)
         if isinstance(forest, AbstractContextManager):
             stack.enter_context(forest)
         evaluation = Evaluation(
@@ -85,6 +81,19 @@ def run_stream(request: Request, options: RunOptions) -> tuple[dict[str, Any], i
         status = _run(steps, source, evaluation, recorder, saver)
         figures = evaluation.summary() | ({"mismatches": 0} if options.check else {})
         return report.finish(encoder.spec, figures, stopped=status != 0) if report else figures, status
+
+
+def _open_forest(spec: Spec, request: Request, options: RunOptions) -> Backend:
+    return open_backend(
+        options.backend,
+        spec,
+        scores=options.check,
+        port=options.port,
+        baud=options.baud or (request.board_baud if options.backend == "serial" else None),
+        timeout=options.timeout,
+        xclbin=options.xclbin,
+        device=options.device,
+    )
 
 
 def _following(steps: Iterator[Rows], encoder: Encoder, evaluation: Evaluation, recorder: Recorder) -> Steps:
@@ -119,11 +128,11 @@ def _run(
         if isinstance(error, BoardReset) and not saver:
             raise ArfError(f"{error}\nWith --save FILE, a run outlives a reset.") from None
         raise
-    cause = stop.signal or (_SIGPIPE if recorder.has_lost_reader else None)
+    cause = stop.signal or (signal.SIGPIPE if recorder.has_lost_reader else None)
     if cause is None:
         return 0
     click.echo(f"Stopped. {_how_to_continue(saver)}" if saver else "Stopped.", err=True)
-    return _STATUS_OF_SIGNALS + cause
+    return exit_status(cause)
 
 
 def _run_until(

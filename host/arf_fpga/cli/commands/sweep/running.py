@@ -12,6 +12,7 @@ import click
 
 from arf_fpga.cli.output import print_columns, print_json
 from arf_fpga.request import Request
+from arf_fpga.stopping import exit_status
 from arf_fpga.sweep.grid import Grid
 from arf_fpga.sweep.measuring import Method, learner_and_gateware
 from arf_fpga.sweep.plot import require_replaceable, write_plot
@@ -21,8 +22,6 @@ from arf_fpga.sweep.tradeoffs import Candidate, best_tradeoffs, candidates
 from arf_fpga.sweep.workers import Workers, cluster_workers, local_workers
 from arf_fpga.texts import settings_text
 from arf_hdl.errors import ArfError
-
-_INTERRUPTED = 128 + signal.SIGINT
 
 
 class SweepOptions(NamedTuple):
@@ -69,7 +68,7 @@ def run_sweep(request: Request, options: SweepOptions, as_json: bool) -> int:
             try:
                 sweep.run(workers)
             except KeyboardInterrupt:
-                status = _INTERRUPTED
+                status = exit_status(signal.SIGINT)
     rows = sweep.rows
     found = candidates(rows, grid.keys)
     best = best_tradeoffs(found)
