@@ -16,14 +16,15 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
-class Positive(click.FloatRange):
-    def __init__(self, most: float) -> None:
-        super().__init__(0, most, min_open=True)
-
+class Number(click.FloatRange):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
         if math.isnan(number := super().convert(value, param, ctx)):  # which passes any range
             self.fail("expected a number", param, ctx)
         return number
+
+
+def positive(most: float) -> Number:
+    return Number(0, most, min_open=True)
 
 
 def _group(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:

@@ -28,6 +28,8 @@ from command_line import invoke, refused, succeed
         ("run data.csv --integer id=u4", "line 18, column 'id'"),
         ("run data.csv --binary", "built-in streams"),
         ("run data.csv --label-fraction nan", "from 0 to 1"),
+        ("virtual-board data.csv --latency nan", "expected a number"),
+        ("virtual-board data.csv --noise nan", "expected a number"),
         ("run data.csv --windows data.csv", "is an input"),
         ("run data.csv --windows out.csv --predictions ./out.csv", "its own file"),
         ("run data.csv --check", "--backend rtl"),

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from arf_fpga.cli.options import Positive, shared_options
+from arf_fpga.cli.options import positive, shared_options
 from arf_fpga.cli.output import print_json, print_table
 from arf_fpga.cli.sections import command, option
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @option(
     "--clock",
     metavar="MHZ",
-    type=Positive(2000),
+    type=positive(2000),
     help="The clock that turns cycles into time; default: the board's.",
 )
 @option("--synthesize", is_flag=True, help="Take the resources from Yosys, which takes minutes.")

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from arf_fpga.cli.options import Positive, shared_options
+from arf_fpga.cli.options import Number, positive, shared_options
 from arf_fpga.cli.output import print_json
 from arf_fpga.cli.sections import command, option
 
@@ -22,14 +22,14 @@ from arf_fpga.cli.sections import command, option
 @option(
     "--clock",
     metavar="MHZ",
-    type=Positive(1000),
+    type=positive(1000),
     help="The clock; default: 8 for each Mbaud. A slower one is quicker to simulate.",
 )
 @option("--buffer", metavar="BYTES", type=int, help="The board's buffer each way; default: 8192.")
 @option(
     "--latency",
     metavar="MS",
-    type=click.FloatRange(0, 1000),
+    type=Number(0, 1000),
     default=1.0,
     show_default=True,
     help="How long the USB bridge holds bytes back, in simulated time.",
@@ -37,7 +37,7 @@ from arf_fpga.cli.sections import command, option
 @option(
     "--noise",
     metavar="SHARE",
-    type=click.FloatRange(0, 1),
+    type=Number(0, 1),
     default=0.0,
     help="Corrupt, drop or duplicate this share of the bytes, from 0 to 1, in both directions.",
 )

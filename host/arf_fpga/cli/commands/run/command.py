@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from arf_fpga.backends import BACKENDS
-from arf_fpga.cli.options import FILE, Positive, schedule_options, shared_options
+from arf_fpga.cli.options import FILE, positive, schedule_options, shared_options
 from arf_fpga.cli.output import print_figures
 from arf_fpga.cli.sections import command, option, option_under
 
@@ -70,7 +70,7 @@ _checkpoint_option = option_under("Checkpoints")
 @_backend_option(
     "--timeout",
     metavar="SECONDS",
-    type=Positive(86_400),
+    type=positive(86_400),
     help="How long to wait for a silent board or card; default: 10.",
 )
 @shared_options
