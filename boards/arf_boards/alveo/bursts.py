@@ -65,7 +65,8 @@ class _Planner(wiring.Component):
 class Reader(wiring.Component):
     """Streams `length` beats from `address`, both taken at `load`. `failed` marks a beat with an error.
 
-    It asks only for what its queue has room for, so it never stalls the memory.
+    It gives up to a beat a clock, and asks only for what its queue has room for, so back-pressure on `beats`
+    never stalls the memory.
     """
 
     def __init__(self) -> None:
@@ -102,8 +103,8 @@ class Reader(wiring.Component):
 class Writer(wiring.Component):
     """Stores a stream from the `address` taken at `load`. `failed` marks a response with an error.
 
-    A burst begins only once all its beats are queued, so it never stalls the memory. Hold `flush` after the
-    last beat, until `idle` says that the memory has confirmed them all.
+    It takes a beat a clock until its queue is full. A burst begins only once all its beats are queued, so it
+    never stalls the memory. Hold `flush` after the last beat, until `idle` says that all are confirmed.
     """
 
     def __init__(self) -> None:

@@ -24,7 +24,8 @@ from arf_hdl.gateware.axi.lite import AxiLiteBridge, AxiLiteSignature, strobed
 class Control(wiring.Component):
     """`ap_ctrl_hs`. Calls do not overlap, so `start` stays high until `finished`, which is ready and done.
 
-    XRT writes the gaps between arguments too, so an address that names nothing is no error.
+    No access waits for the kernel. XRT writes the gaps between arguments too, so an address that names
+    nothing is no error.
     """
 
     def __init__(self, banks: int) -> None:

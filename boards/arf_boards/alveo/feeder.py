@@ -17,7 +17,8 @@ from arf_hdl.wire import Widths
 class Feeder(wiring.Component):
     """Cuts `count` items from `length` beats, and packs their replies into beats until it has `finished`.
 
-    It counts the replies that it is owed itself, so no contents of a buffer can make it wait for ever.
+    Each direction passes one register, moves an item or a beat each clock, whichever is narrower, and passes
+    back-pressure on. It counts the replies that it is owed, so no buffer's contents make it wait for ever.
     Reset it before each `load`, since the rest of the last beat stays in it.
     """
 

@@ -21,9 +21,10 @@ def _checksum(m: Module, byte: Value, valid: Value, restart: Value) -> crc.Proce
 
 
 class Deframer(wiring.Component):
-    """Gives each frame's bytes, with those of its CRC, a clock after they come. They are some clocks apart.
+    """Gives each frame's bytes, with those of its CRC, a clock after they come.
 
-    At the frame's end, `intact` says whether the CRC matched.
+    Neither side can be held back, and bytes must come some clocks apart, as a UART's do. At the frame's end,
+    `intact` says whether the CRC matched.
     """
 
     def __init__(self) -> None:

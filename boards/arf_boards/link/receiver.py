@@ -30,6 +30,8 @@ class Receiver(wiring.Component):
     A payload is written behind the stream's end as it comes, and the end moves over it if the frame is the
     one that was due. Any other frame, or one that finds no room, leaves no trace. `damaged` says that a frame
     of this session failed its CRC.
+
+    `symbols` are never held back. `requests` gives a byte in three clocks at most, and waits for `ready`.
     """
 
     def __init__(self, buffer_bytes: int) -> None:

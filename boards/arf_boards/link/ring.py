@@ -12,10 +12,13 @@ from arf_hdl.gateware.parts.memory import ram
 class Ring(wiring.Component):
     """Gives the bytes from `position` up to `end`, one in three clocks. `seek` moves it to `target`.
 
-    Offsets have `offset_bits`, and wrap. Keeping off the bytes that are still needed is up to the writer.
+    Offsets have `offset_bits`, and wrap. A write is never held back, so keeping off the bytes that are still
+    needed is up to the writer.
     """
 
     def __init__(self, size: int, offset_bits: int) -> None:
+        if size.bit_count() != 1 or size >= 2**offset_bits:
+            raise ValueError(f"size must be a power of two below 2**{offset_bits}, not {size}")
         self.size = size
         super().__init__(
             {

@@ -22,7 +22,8 @@ class Sender(wiring.Component):
     """Sends replies as soon as there are any, and a status after a reset and whenever one is asked for.
 
     The latest `buffer_bytes` of the replies can be sent again. They need no acknowledgement, since the host
-    never asks for more than that beyond what it has.
+    never asks for more than that beyond what it has. So `replies` are never held back, while `symbols` go at
+    the framer's pace.
     """
 
     def __init__(self, identity: Identity) -> None:

@@ -24,11 +24,11 @@ class BitRate:
                 f"a clock of {clock_hz / 1e6:g} MHz cannot serve {baud:,} baud; "
                 f"choose a rate from 1 to {clock_hz // MIN_CLOCKS_PER_BIT:,}, or a faster clock"
             )
-        for self.bits in count(2):
-            exact = baud * 2**self.bits / clock_hz
-            self.step = round(exact)
-            if abs(self.step - exact) <= _RATE_ERROR * exact:
+        for bits in count(2):
+            exact = baud * 2**bits / clock_hz
+            if abs(round(exact) - exact) <= _RATE_ERROR * exact:
                 break
+        self.bits, self.step = bits, round(exact)
 
     def ticks(self, m: Module, running: Value, start: int) -> Signal:
         """High for one clock in each bit. The phase rests at `start` unless `running`."""
