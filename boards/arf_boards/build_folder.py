@@ -1,6 +1,7 @@
 """The folder that `build` fills and `flash` reads. Its manifest says which files are the build's own."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Literal
@@ -8,8 +9,9 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from arf_hdl.errors import ArfError
+from arf_hdl.spec import Spec
 
-MANIFEST = "build.json"
+MANIFEST, SPEC_NAME = "build.json", "arf.toml"
 
 FileName = Annotated[str, Field(pattern=r"^\w[\w.+-]*$")]
 
@@ -18,12 +20,12 @@ class Product(BaseModel):
     """What `flash` and `run` need to know. A vendor's tool makes the `bitstream` if there is a `command`."""
 
     board: str
-    loader: str | None
-    flash_only: bool
-    baud: int | None  # a card has no UART
+    loader: str | None = None
+    flash_only: bool = False
+    baud: int | None = None  # a card has no UART
     clock_mhz: float
     bitstream: FileName
-    spec: FileName
+    spec: FileName = SPEC_NAME
     command: str | None = None
     fmax_mhz: float | None = None
     used: dict[str, int] = {}
@@ -48,6 +50,13 @@ class BuildFolder:
             if self._owns(product.bitstream):
                 (self.path / product.bitstream).unlink()
 
+    def spec_files(self, spec: Spec) -> dict[str, bytes]:
+        """No file if the folder has this specification already, so that the user's comments in it stay."""
+        with suppress(ArfError):
+            if Spec.load(self.path / SPEC_NAME) == spec:
+                return {}
+        return {SPEC_NAME: spec.to_toml().encode()}
+
     def require_free(self, names: Iterable[str]) -> None:
         for name in names:
             file = self.path / name
@@ -62,9 +71,10 @@ class BuildFolder:
         self._save(None, self._manifest.sha256)
 
     def fill(self, files: Mapping[str, bytes], product: Product | None, keep: Iterable[str] = ()) -> None:
-        """Replaces the last build's files, but for those in `keep`."""
+        """Replaces the last build's files, but for `keep`, and a specification that `files` lacks."""
         self.require_free(files)
-        kept = {name: self._manifest.sha256[name] for name in keep if self._owns(name)}
+        staying = {SPEC_NAME, *keep} - files.keys()
+        kept = {name: self._manifest.sha256[name] for name in sorted(staying) if self._owns(name)}
         for name in self._manifest.sha256.keys() - kept.keys():
             if self._owns(name):
                 (self.path / name).unlink()
@@ -75,12 +85,12 @@ class BuildFolder:
             (self.path / name).write_bytes(content)
         self._save(product, digests)
 
-    def fill_project(self, files: Mapping[str, bytes], product: Product, keep: Iterable[str] = ()) -> None:
+    def fill_project(self, files: Mapping[str, bytes], product: Product) -> None:
         """For a vendor's tool. Its bitstream may have taken hours, so it is never removed."""
         if not (bitstream := self.path / product.bitstream).exists():
-            self.fill(files, product, keep)
+            self.fill(files, product)
         elif all(self._owns(name) and (self.path / name).read_bytes() == files[name] for name in files):
-            self.fill({}, product, [*files, *keep])  # untouched, so that make sees nothing new
+            self.fill({}, product, keep=files)  # untouched, so that make sees nothing new
         else:
             raise ArfError(f"{bitstream} is of another design, and not written by build; move or delete it")
 

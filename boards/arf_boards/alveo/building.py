@@ -8,7 +8,6 @@ from pathlib import Path
 
 from arf_boards.alveo.kernel import kernel_verilog
 from arf_boards.alveo.project import CARDS, PLATFORM_VARIABLE, WORK, XCLBIN, project_files
-from arf_boards.bitstream.building import SPEC_NAME, holds_spec
 from arf_boards.boards import Board
 from arf_boards.build_folder import BuildFolder, Product
 from arf_hdl.errors import ArfError
@@ -45,23 +44,13 @@ def build_for_card(spec: Spec, board: Board, clock_mhz: int, folder: BuildFolder
             f"each bank of statistics needs {banks.bank_bytes >> 20:,} MiB, and {board.name} has "
             f"{card.bank_bytes >> 20:,}; raise statistics_banks, or lower trees or slots"
         )
-    keep = {SPEC_NAME} if holds_spec(folder.path / SPEC_NAME, spec) else set()
-    files = {} if keep else {SPEC_NAME: spec.to_toml().encode()}
+    files = folder.spec_files(spec)
     folder.require_free(files)
     logger.info("writing the kernel for %s at %d MHz", board.name, clock_mhz)
     files |= project_files(card, clock_mhz, kernel_verilog(spec), banks.count)
-    product = Product(
-        board=board.name,
-        loader=None,
-        flash_only=False,
-        baud=None,
-        clock_mhz=clock_mhz,
-        bitstream=XCLBIN,
-        spec=SPEC_NAME,
-        command=COMMAND,
-    )
+    product = Product(board=board.name, clock_mhz=clock_mhz, bitstream=XCLBIN, command=COMMAND)
     folder.claim()
-    folder.fill_project(files, product, keep)
+    folder.fill_project(files, product)
     if (folder.path / XCLBIN).exists():
         logger.info("%s is of this design, and stays; delete it to link again", folder.path / XCLBIN)
     elif missing := [tool for tool in _TOOLS if shutil.which(tool) is None]:

@@ -1,27 +1,23 @@
 """From a specification to a folder that `flash` can program a board from."""
 
 import logging
-from contextlib import suppress
 from pathlib import Path
 
 from arf_boards.bitstream import vivado
 from arf_boards.bitstream.open_tools import TOOLS, make_bitstream
 from arf_boards.build_folder import BuildFolder, Product
-from arf_boards.shell.target import NAME, Target
+from arf_boards.shell.target import Target
 from arf_boards.synthesis.yowasp import log_path, tool_version
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import Spec
 
 logger = logging.getLogger(__name__)
 
-SPEC_NAME = f"{NAME}.toml"
-
 
 def build(spec: Spec, target: Target, folder: BuildFolder, placement_seed: int = 1) -> Product:
     """A bitstream that meets its clock, or a Vivado project; and the specification beside it."""
     folder.withdraw()
-    files = {} if holds_spec(folder.path / SPEC_NAME, spec) else {SPEC_NAME: spec.to_toml().encode()}
-    keep = {SPEC_NAME} - files.keys()
+    files = folder.spec_files(spec)
     tools = TOOLS.get(target.board.family, ())
     # What can be refused is refused before the minutes of work.
     for tool in tools:
@@ -35,14 +31,14 @@ def build(spec: Spec, target: Target, folder: BuildFolder, placement_seed: int =
     product = _describe(target)
     if not tools:
         product.command = vivado.COMMAND
-        folder.fill_project(files | vivado.project_files(target, verilog), product, keep)
+        folder.fill_project(files | vivado.project_files(target, verilog), product)
         return product
 
     routed = make_bitstream(target, verilog, placement_seed)
     report = routed.report
     files |= {log.name: log.read_bytes() for log in routed.logs}
     if routed.bitstream is None:
-        folder.fill(files, None, keep)
+        folder.fill(files, None)
         start, end = report.slowest_path
         raise ArfError(
             f"timing is not met: {report.fmax_mhz:.2f} MHz of {target.pll.clock_mhz:.2f}, "
@@ -51,15 +47,8 @@ def build(spec: Spec, target: Target, folder: BuildFolder, placement_seed: int =
             f"See {folder.path / routed.logs[-1].name}"
         )
     product.fmax_mhz, product.used, product.available = report.fmax_mhz, report.used, report.available
-    folder.fill(files | {target.bitstream_name: routed.bitstream.read_bytes()}, product, keep)
+    folder.fill(files | {target.bitstream_name: routed.bitstream.read_bytes()}, product)
     return product
-
-
-def holds_spec(file: Path, spec: Spec) -> bool:
-    """Such a file stays as it is, with the user's comments."""
-    with suppress(ArfError):
-        return Spec.load(file) == spec
-    return False
 
 
 def _describe(target: Target) -> Product:
@@ -70,5 +59,4 @@ def _describe(target: Target) -> Product:
         baud=target.kit.baud,
         clock_mhz=target.pll.clock_mhz,
         bitstream=target.bitstream_name,
-        spec=SPEC_NAME,
     )

@@ -66,8 +66,8 @@ def build(
     else:
         make = partial(building.build, target=Target.of(board, clock, baud), placement_seed=placement_seed)
     spec = request.spec()
-    if not building.holds_spec(output / building.SPEC_NAME, spec):
-        request.protect_inputs(output / building.SPEC_NAME)
+    for name in folder.spec_files(spec):
+        request.protect_inputs(output / name)
     product = make(spec, folder=folder)
     if as_json:
         print_json(_figures(product, output))
