@@ -55,6 +55,8 @@ class Fit(NamedTuple):
 
 def fit(largest: Spec, board: Board, fixed: Collection[str] = ()) -> Fit:
     """Lowers the settings of `largest` that are not `fixed`, and chooses its lanes."""
+    if largest.learner.reuse:
+        fixed = {*fixed, "background"}
     if "lanes" not in fixed:
         largest = configure(largest, lanes=1)
     fewest = largest.learner.trees if "trees" in fixed else largest.hardware.lanes
@@ -85,7 +87,8 @@ def fit(largest: Spec, board: Board, fixed: Collection[str] = ()) -> Fit:
 def _ladders(largest: Spec, fixed: Collection[str]) -> Iterator[tuple[Spec, _Ladder]]:
     settings = dict(largest.learner) | dict(largest.hardware)
     yield largest, _SHAPES
-    if all(settings[key] == value for key, value in _COMPACT.items() if key in fixed):
+    allowed = all(settings[key] == value for key, value in _COMPACT.items() if key in fixed)
+    if allowed and not largest.hardware.statistics_banks:
         yield configure(largest, **_COMPACT), _COMPACT_SHAPES
 
 

@@ -56,7 +56,9 @@ def shortage(spec: Spec, board: Board, needed: Resources, limits: Resources) -> 
 def _savings(spec: Spec, board: Board) -> Iterator[tuple[str, Any]]:
     settings = dict(spec.learner) | dict(spec.hardware)
     yield from ((key, settings[key] // 2) for key, least in _SMALLEST.items() if settings[key] >= 2 * least)
-    if spec.learner.background:
+    if spec.learner.reuse:  # which needs background trees
+        yield "reuse", False
+    elif spec.learner.background:
         yield "background", False
     if board.kit is None and spec.hardware.queue > 1 and not spec.hardware.statistics_banks:
         yield "statistics_banks", MOST_BANKS

@@ -49,3 +49,14 @@ def test_fitting_keeps_what_is_fixed_and_shrinks_the_rest():
 def test_a_budget_that_nothing_fits_is_refused():
     with pytest.raises(ArfError, match=r"no useful forest fits.* LUTs, and your budget has room for 500"):
         fit(LARGE, choose_board(None, budget={"lut": 500}))
+
+
+def test_a_forest_with_reuse_keeps_its_background_trees():
+    spec, found, _, _ = fit(configure(LARGE, reuse=True), ULX3S, fixed={"reuse"})
+    assert found.fits and spec.learner.reuse and spec.learner.background
+
+
+@pytest.mark.parametrize("setting", [{"reuse": True}, {"statistics_banks": 2}], ids=str)
+def test_a_forest_that_cannot_be_compact_is_refused_for_its_size(setting):
+    with pytest.raises(ArfError, match="no useful forest fits"):
+        fit(configure(LARGE, **setting), choose_board(CARD.name, budget={"lut": 500}), fixed=setting)

@@ -20,3 +20,8 @@ def test_a_refusal_names_settings_that_help():
 def test_a_forest_between_the_ceiling_and_the_chip_gets_a_warning(caplog):
     require_room(SPEC, choose_board(ULX3S.name, budget={"bram": 50}))
     assert "ulx3s-85f allows 50" in caplog.text
+
+
+def test_a_forest_with_reuse_is_refused_for_its_size():
+    with pytest.raises(ArfError, match=r"block RAMs, .* reuse=false"):
+        require_room(configure(SPEC, trees=60, reuse=True), ULX3S)
