@@ -53,6 +53,16 @@ class Fit(NamedTuple):
     speed_limit: str
 
 
+class _Forest(NamedTuple):
+    shape_loss: float  # in points of accuracy, for the size of its trees
+    spec: Spec
+
+    @property
+    def loss(self) -> float:
+        """For the number of its trees too."""
+        return self.shape_loss + _LOSS_OF_ONE_TREE / math.sqrt(self.spec.learner.trees)
+
+
 def fit(largest: Spec, board: Board, fixed: Collection[str] = ()) -> Fit:
     """Lowers the settings of `largest` that are not `fixed`, and chooses its lanes."""
     if largest.learner.reuse:
@@ -60,20 +70,16 @@ def fit(largest: Spec, board: Board, fixed: Collection[str] = ()) -> Fit:
     if "lanes" not in fixed:
         largest = configure(largest, lanes=1)
     fewest = largest.learner.trees if "trees" in fixed else largest.hardware.lanes
-    forests = []
     for start, ladder in _ladders(largest, fixed):
         shapes = list(_shapes(start, ladder, fixed))
-        for loss, shape in shapes:
-            if forest := _most_trees(shape, board, fewest):
-                forests.append((loss + _LOSS_OF_ONE_TREE / math.sqrt(forest.learner.trees), loss, forest))
-        if forests:
+        if best := _most_accurate(shapes, board, fewest):
             break
     else:
-        smallest = configure(shape, trees=fewest)
+        smallest = configure(shapes[-1].spec, trees=fewest)
         cause = shortage(smallest, board, estimate(smallest, board).resources, board.budget)
         raise ArfError(f"no useful forest fits; with the smallest trees, {cause}")
 
-    _, loss, forest = min(forests, key=lambda scored: scored[0])
+    loss, forest = best
     trees = forest.learner.trees
     next_steps = [configure(shape, trees=trees) for less, shape in shapes if less < loss][-1:]
     next_steps += [configure(forest, trees=trees + 1)] * (trees < largest.learner.trees)
@@ -92,20 +98,36 @@ def _ladders(largest: Spec, fixed: Collection[str]) -> Iterator[tuple[Spec, _Lad
         yield configure(largest, **_COMPACT), _COMPACT_SHAPES
 
 
-def _shapes(largest: Spec, ladder: _Ladder, fixed: Collection[str]) -> Iterator[tuple[float, Spec]]:
+def _shapes(largest: Spec, ladder: _Ladder, fixed: Collection[str]) -> Iterator[_Forest]:
     settings: dict[str, Any] = dict(largest.learner) | dict(largest.hardware)
     for loss, ceilings in ladder:
         settings |= {key: min(settings[key], most) for key, most in ceilings.items() if key not in fixed}
-        yield loss, configure(largest, **settings)
-        if settings["background"] and "background" not in fixed:
-            yield loss + _LOSS_WITHOUT_BACKGROUND, configure(configure(largest, **settings), background=False)
+        shape = configure(largest, **settings)
+        yield _Forest(loss, shape)
+        if shape.learner.background and "background" not in fixed:
+            yield _Forest(loss + _LOSS_WITHOUT_BACKGROUND, configure(shape, background=False))
+
+
+def _most_accurate(shapes: list[_Forest], board: Board, fewest: int) -> _Forest | None:
+    best = None
+    for shape in shapes:
+        if best and shape.loss >= best.loss:
+            continue  # it would lose even if all its trees fitted
+        if spec := _most_trees(shape.spec, board, fewest):
+            found = shape._replace(spec=spec)
+            best = best if best and best.loss <= found.loss else found
+    return best
 
 
 def _most_trees(spec: Spec, board: Board, fewest: int) -> Spec | None:
-    counts = range(fewest, spec.learner.trees + 1)
-    if estimate(spec, board).fits:
+    def too_many(trees: int) -> bool:
+        return not estimate(configure(spec, trees=trees), board).fits
+
+    if not too_many(spec.learner.trees):
         return spec
-    fitting = bisect_left(counts, True, key=lambda n: not estimate(configure(spec, trees=n), board).fits)
+    # The fewest need not be the smallest: a lane of very few trees has logic to forward its writes.
+    counts = range(fewest, spec.learner.trees + 1)
+    fitting = bisect_left(counts, True, key=too_many)
     return configure(spec, trees=counts[fitting - 1]) if fitting else None
 
 
