@@ -1,7 +1,7 @@
 # amaranth: UnusedElaboratable=no
 """Each family's PLL: its dividers for a clock, and its primitive."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
@@ -25,6 +25,8 @@ class Pll:
     DETECTOR_MHZ: ClassVar[tuple[float, float]]
     VCO_MHZ: ClassVar[tuple[float, float]]
     CLOCK_MHZ: ClassVar[tuple[float, float]]
+    MULTIPLIERS: ClassVar[Sequence[int]]
+    OUTPUTS: ClassVar[Sequence[int]]
 
     @property
     def detector_mhz(self) -> Fraction:
@@ -36,13 +38,15 @@ class Pll:
 
     @property
     def clock_mhz(self) -> float:
-        return float(self.vco_mhz / self.output)
+        # In whole numbers, since fractions are slow, and `up_to` asks this of thousands.
+        numerator, denominator = self.oscillator_mhz.as_integer_ratio()
+        return numerator * self.multiplier / (denominator * self.reference * self.output)
 
     @classmethod
     def up_to(cls, clock_mhz: float, oscillator_hz: float) -> Self:
         """The fastest clock that is no faster than `clock_mhz`, rounded as it is printed."""
         oscillator = Fraction(round(oscillator_hz), 10**6)
-        usable = [pll for dividers in cls._dividers(oscillator) if (pll := cls(oscillator, *dividers))._locks]
+        usable = list(cls._in_range(oscillator))
         if not usable:
             raise ArfError(f"the PLL cannot lock to {float(oscillator):g} MHz; choose another `default_clk`")
         slowest, fastest = min(pll.clock_mhz for pll in usable), max(pll.clock_mhz for pll in usable)
@@ -50,25 +54,21 @@ class Pll:
             raise ArfError(
                 f"the PLL cannot make {clock_mhz:g} MHz; choose a clock from {slowest:.2f} to {fastest:.2f}"
             )
+        nearest = max(pll.clock_mhz for pll in usable if pll.clock_mhz <= clock_mhz + 0.005)
         # A fast phase detector jitters least, and the middle of the VCO's range leaves it most room.
         return max(
-            (pll for pll in usable if pll.clock_mhz <= clock_mhz + 0.005),
-            key=lambda pll: (pll.clock_mhz, pll.detector_mhz, -abs(pll.vco_mhz - sum(cls.VCO_MHZ) / 2)),
+            (pll for pll in usable if pll.clock_mhz == nearest),
+            key=lambda pll: (pll.detector_mhz, -abs(pll.vco_mhz - sum(cls.VCO_MHZ) / 2)),
         )
 
-    @property
-    def _locks(self) -> bool:
-        return _within(self.vco_mhz, self.VCO_MHZ) and _within(self.clock_mhz, self.CLOCK_MHZ)
-
     @classmethod
-    def _dividers(cls, oscillator: Fraction) -> Iterator[tuple[int, int, int]]:
-        references = [n for n in range(1, 17) if _within(oscillator / n, cls.DETECTOR_MHZ)]
-        return ((reference, *ratio) for reference, ratio in product(references, cls._ratios()))
-
-    @staticmethod
-    def _ratios() -> Iterator[tuple[int, int]]:
-        """Each `multiplier` and `output` that the primitive can be set to."""
-        raise NotImplementedError
+    def _in_range(cls, oscillator: Fraction) -> Iterator[Self]:
+        """Each setting with which the phase detector, the VCO and the clock keep to their limits."""
+        for reference, multiplier in product(range(1, 17), cls.MULTIPLIERS):
+            detector = oscillator / reference
+            if _within(detector, cls.DETECTOR_MHZ) and _within(detector * multiplier, cls.VCO_MHZ):
+                plls = (cls(oscillator, reference, multiplier, output) for output in cls.OUTPUTS)
+                yield from (pll for pll in plls if _within(pll.clock_mhz, cls.CLOCK_MHZ))
 
     def add_to(self, m: Module, oscillator: io.SingleEndedPort, clock: Signal, locked: Signal) -> None:
         raise NotImplementedError
@@ -81,10 +81,7 @@ class Ecp5Pll(Pll):
     """
 
     DETECTOR_MHZ, VCO_MHZ, CLOCK_MHZ = (10, 400), (400, 800), (10, 400)
-
-    @staticmethod
-    def _ratios() -> Iterator[tuple[int, int]]:
-        return product(range(1, 81), range(1, 81))
+    MULTIPLIERS, OUTPUTS = range(1, 81), range(1, 81)
 
     def add_to(self, m: Module, oscillator: io.SingleEndedPort, clock: Signal, locked: Signal) -> None:
         feedback = Signal()
@@ -127,10 +124,7 @@ class Ice40Pll(Pll):
     DETECTOR_MHZ, VCO_MHZ, CLOCK_MHZ = (10, 133), (533, 1066), (8, 275)
     _SLOWEST_DIVIDED_MHZ = 16
     _FILTER_STEPS_MHZ = (17, 26, 44, 66, 101)
-
-    @staticmethod
-    def _ratios() -> Iterator[tuple[int, int]]:
-        return product(range(1, 129), (2, 4, 8, 16, 32, 64))
+    MULTIPLIERS, OUTPUTS = range(1, 129), (2, 4, 8, 16, 32, 64)
 
     def add_to(self, m: Module, oscillator: io.SingleEndedPort, clock: Signal, locked: Signal) -> None:
         halved = self.clock_mhz < self._SLOWEST_DIVIDED_MHZ
@@ -154,10 +148,7 @@ class Series7Pll(Pll):
     """Within the limits of the slowest speed grade."""
 
     DETECTOR_MHZ, VCO_MHZ, CLOCK_MHZ = (19, 450), (800, 1600), (6.25, 400)
-
-    @staticmethod
-    def _ratios() -> Iterator[tuple[int, int]]:
-        return product(range(2, 65), range(1, 129))
+    MULTIPLIERS, OUTPUTS = range(2, 65), range(1, 129)
 
     def add_to(self, m: Module, oscillator: io.SingleEndedPort, clock: Signal, locked: Signal) -> None:
         feedback, unbuffered = Signal(), Signal()
