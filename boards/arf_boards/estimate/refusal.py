@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from typing import Any
 
-from arf_boards.boards import Board
+from arf_boards.boards import BOARDS, Board
 from arf_boards.estimate import estimate
 from arf_boards.resources import TITLES, Resources, excess
 from arf_hdl.errors import ArfError
@@ -26,8 +26,9 @@ def require_room(spec: Spec, board: Board) -> None:
     least = needed._replace(lut=needed.lut / _DOUBT, ff=needed.ff / _DOUBT)
     if excess(least, board.room):
         message = shortage(spec, board, needed, board.room)
-        if board.family == "ice40" and board.kit and spec.hardware.queue > 1:
-            message += f".\nOnly a compact core fits: `arf-fpga init --board {board.name}` chooses one"
+        if board.name in BOARDS:  # halving one setting is often far from enough
+            forest = "a compact core" if board.family == "ice40" else "a forest"
+            message += f"; or let `arf-fpga init --board {board.name}` choose {forest} that fits"
         raise ArfError(message)
     if excess(needed, board.budget):
         logger.warning(shortage(spec, board, needed, board.budget))

@@ -6,7 +6,7 @@ from arf_boards.boards import choose_board
 from arf_boards.estimate.refusal import require_room
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import configure
-from boards.estimate.forests import SPEC, ULX3S
+from boards.estimate.forests import LARGE, SPEC, ULX3S
 
 
 def test_a_refusal_names_settings_that_help():
@@ -25,3 +25,8 @@ def test_a_forest_between_the_ceiling_and_the_chip_gets_a_warning(caplog):
 def test_a_forest_with_reuse_is_refused_for_its_size():
     with pytest.raises(ArfError, match=r"block RAMs, .* reuse=false"):
         require_room(configure(SPEC, trees=60, reuse=True), ULX3S)
+
+
+def test_a_forest_that_no_one_setting_would_save_is_sent_to_init():
+    with pytest.raises(ArfError, match="init --board ulx3s-85f` choose a forest that fits"):
+        require_room(LARGE, ULX3S)
