@@ -8,7 +8,7 @@ _BACKGROUND_SHARE = 0.1  # of members that have a background tree
 _TOKENS = 0.025  # for each visit
 _TRIALS = 0.02  # for each visit
 _COUNTS = 0.35  # for each visit
-_REUSE_SHARE = 0.5  # of its budget
+_EXCHANGES, _EXCHANGES_A_MEMBER = 1.2, 0.13  # clocks a sample that reuse takes, if its budget allows
 _CLASSES_IN_A_TRIAL = 4
 _LANDING = 12  # clocks from the end of a lane to the start of the sample that waited for it
 _COMPACT_STEPS = 4  # of a sample, besides its visits and the wait for their trials
@@ -18,7 +18,8 @@ _SHARPNESS = 6  # of the bend where one bound takes over from another
 def cycles_per_sample(layouts: Layouts) -> float:
     """A soft maximum of the bounds, and the pool's exchanges."""
     learner = layouts.geometry.spec.learner
-    exchanges = _REUSE_SHARE * learner.reuse_clocks if learner.reuse else 0
+    wanted = _EXCHANGES + _EXCHANGES_A_MEMBER * learner.trees
+    exchanges = min(wanted, learner.reuse_clocks) if learner.reuse else 0
     return sum(bound**_SHARPNESS for bound in bounds(layouts).values()) ** (1 / _SHARPNESS) + exchanges
 
 

@@ -57,3 +57,13 @@ def test_the_estimate_of_a_compact_core_is_within_a_fifth_of_yosys():
     spec = configure(NARROW, trees=1, depth=4, slots=4, tests=4, split_width=2, queue=1, background=False)
     report = synthesize_core(spec, "ice40")
     assert estimate(spec, choose_board(None, "ice40")).resources == pytest.approx(report.resources, rel=0.2)
+
+
+def test_reuse_takes_the_cycles_that_it_needs_or_else_its_budget():
+    def added(spec, **budget):
+        plain, reusing = (estimate(configure(spec, reuse=on, **budget), CARD) for on in (False, True))
+        return reusing.cycles_per_sample - plain.cycles_per_sample
+
+    assert 1.4 < added(SPEC) == added(SPEC, reuse_clocks=1000.0) < 2.9
+    assert added(LARGE) == pytest.approx(LARGE.learner.reuse_clocks, rel=0.05)
+    assert 11 < added(LARGE, reuse_clocks=1000.0) < 24
