@@ -18,7 +18,8 @@ from arf_hdl.errors import ArfError
 from arf_hdl.geometry import Geometry
 from arf_hdl.samples import Results, Samples
 from arf_hdl.spec import Spec
-from arf_hdl.wire import Access
+from arf_hdl.state.layout import Region
+from arf_hdl.wire import Access, beat_bytes
 
 BUFFER_BYTES = 2**19  # 16,384 Electricity samples
 _MOST_SECONDS = 86_400
@@ -95,11 +96,20 @@ class XrtForest(BoardDriver):
         return words
 
     def _transfer(self, accesses: Sequence[Access]) -> NDArray[np.uint32]:
-        most = self._calls.capacity(Operation.STATE)
-        requests = np.concatenate([self._items.pack_state_requests(*access) for access in accesses])
-        parts = (requests[start : start + most] for start in range(0, len(requests), most))
-        replies = self._calls.exchange(Operation.STATE, (Batch(part, len(part)) for part in parts))
+        replies = self._calls.exchange(Operation.STATE, self._state_batches(accesses))
         return np.concatenate(list(replies)).view("<u4").ravel()
+
+    def _state_batches(self, accesses: Sequence[Access]) -> Iterator[Batch]:
+        """Packed one call at a time, since a word's request takes many times its memory on the way."""
+        most = self._calls.capacity(Operation.STATE)
+        waiting = np.empty((0, beat_bytes(self._items.state_request)), np.uint8)
+        for access in accesses:
+            for piece in _pieces(access, self._items.state[access.region], most):
+                waiting = np.concatenate([waiting, self._items.pack_state_requests(*piece)])
+                while len(waiting) > most:
+                    yield Batch(waiting[:most], most)
+                    waiting = waiting[most:]
+        yield Batch(waiting, len(waiting))
 
     def _start_afresh(self) -> None:
         self._calls.reset()
@@ -111,3 +121,12 @@ class XrtForest(BoardDriver):
         )
         require_same_forest(found, self._identity, str(self._xclbin))
         self._lanes = report.lanes
+
+
+def _pieces(access: Access, region: Region, most_words: int) -> Iterator[Access]:
+    """Of whole rows."""
+    rows = np.arange(region.members * region.rows) if access.rows is None else access.rows
+    step = max(most_words // max(region.words, 1), 1)
+    for start in range(0, len(rows), step):
+        words = None if access.words is None else access.words[start * region.words :][: step * region.words]
+        yield Access(access.region, words, rows[start : start + step])
