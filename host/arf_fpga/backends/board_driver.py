@@ -16,6 +16,8 @@ from arf_sim.core_driver import CoreDriver
 
 T = TypeVar("T")
 
+_MOST_SECONDS = 86_400
+
 
 class BoardDriver(CoreDriver):
     """After `BoardReset`, the forest is a fresh one. A `process` or `write_state` that ends in any other
@@ -78,3 +80,8 @@ def require_same_forest(found: Identity, wanted: Identity, board: str) -> None:
         )
     if found.gateware != wanted.gateware:
         raise ArfError(f"{board} was built by another version of arf-fpga; build and flash it again")
+
+
+def require_timeout(seconds: float) -> None:
+    if not 0 < seconds <= _MOST_SECONDS:
+        raise ArfError(f"timeout must be above 0 and at most {_MOST_SECONDS} seconds, not {seconds!r}")

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arf_boards.link.protocol import USUAL_BAUDS, Identity, Items, Operation
-from arf_fpga.backends.board_driver import BoardDriver, require_same_forest
+from arf_fpga.backends.board_driver import BoardDriver, require_same_forest, require_timeout
 from arf_fpga.backends.serial_port.commands import Commands
 from arf_fpga.backends.serial_port.line import Line, port_advice
 from arf_fpga.backends.serial_port.session import Session
@@ -39,6 +39,7 @@ class SerialForest(BoardDriver):
             raise ArfError(f"the serial backend needs a --port; {port_advice()}")
         if baud is not None and not (isinstance(baud, int | np.integer) and 0 < baud < 2**31):
             raise ArfError(f"baud must be a positive whole number, such as {USUAL_BAUDS[0]}, not {baud!r}")
+        require_timeout(timeout)
         bauds = USUAL_BAUDS if baud is None else (int(baud),)
         self._items = Items(Geometry(spec))
         self._operation = Operation.SCORE if scores else Operation.CLASSIFY

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from arf_boards.alveo.interface import Items, Operation, Report
 from arf_boards.link.protocol import Identity
-from arf_fpga.backends.board_driver import BoardDriver, require_same_forest
+from arf_fpga.backends.board_driver import BoardDriver, require_same_forest, require_timeout
 from arf_fpga.backends.xrt.calls import Batch, Calls
 from arf_fpga.backends.xrt.runtime import Runtime, card_number_or_address
 from arf_hdl.errors import ArfError
@@ -22,7 +22,6 @@ from arf_hdl.state.layout import Region
 from arf_hdl.wire import Access, beat_bytes
 
 BUFFER_BYTES = 2**19  # 16,384 Electricity samples
-_MOST_SECONDS = 86_400
 
 
 class XrtForest(BoardDriver):
@@ -50,8 +49,7 @@ class XrtForest(BoardDriver):
             raise ArfError(
                 f"there is no file {xclbin}; name the arf.xclbin in the folder of `arf-fpga build`"
             )
-        if not 0 < timeout <= _MOST_SECONDS:
-            raise ArfError(f"timeout must be above 0 and at most {_MOST_SECONDS} seconds, not {timeout!r}")
+        require_timeout(timeout)
         device = card_number_or_address(device)
         self._xclbin, self._identity, self._items = Path(xclbin), Identity.of(spec), Items(Geometry(spec))
         super().__init__(self._items.state, spec.hardware.lanes, f"card {device}")

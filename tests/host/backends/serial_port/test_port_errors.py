@@ -34,6 +34,11 @@ def test_a_port_that_is_missing_or_no_port(tmp_path):
         assert "baud must be" in refusal(port=tmp_path / "none", baud=baud)
 
 
+@pytest.mark.parametrize("timeout", [0, -1, float("nan"), float("inf")])
+def test_a_timeout_that_cannot_be_waited_is_refused(tmp_path, timeout):
+    assert "timeout must be above 0" in refusal(port=tmp_path / "none", timeout=timeout)
+
+
 def test_no_permission(monkeypatch, tmp_path):
     def deny(port):  # root may open anything
         raise serial.SerialException(errno.EACCES, os.strerror(errno.EACCES))
