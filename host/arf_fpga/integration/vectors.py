@@ -35,8 +35,6 @@ def make_vectors(spec: Spec) -> Vectors:
     modes[0] = Mode.PREDICT  # the bench times this one
     tags = random.integers(0, 2**spec.hardware.tag_bits, _SAMPLES, np.uint64)
 
-    samples, model = (
-        Samples(codes.astype(np.uint32), labels.astype(np.uint8), modes.astype(np.uint8)),
-        Model(spec),
-    )
+    samples = Samples(codes.astype(np.uint32), labels.astype(np.uint8), modes.astype(np.uint8))
+    model = Model(spec)
     return Vectors(samples, tags, model.process(samples), model.read_state())

@@ -32,6 +32,8 @@ class Role(IntEnum):
     CANDIDATE = 2
 
 
+_SIDES = len(Role)  # places for a tree in each member
+
 Place = tuple[int, Role]  # a member, and one of its trees
 
 
@@ -64,7 +66,8 @@ class Port:
         return self._roles["side"].ravel().tolist()
 
     def glance(self, sides: Sequence[int]) -> Glance:
-        found = self._core.read_rows({"roles": self._members, "standing": 3 * self._members + sides})
+        voting = _SIDES * self._members + sides
+        found = self._core.read_rows({"roles": self._members, "standing": voting})
         self.clocks += self.glance_clocks
         self._roles = found["roles"]
         skill = int(found["standing"]["skill"].sum()) / (len(sides) << SKILL_BITS)
@@ -111,7 +114,8 @@ class Port:
         roles, changes = self._roles, {}
         if returning:
             members = np.array(returning)
-            roles["side"][members, 0] = self._trees([(member, Role.CANDIDATE) for member in returning]) % 3
+            candidates = self._trees([(member, Role.CANDIDATE) for member in returning])
+            roles["side"][members, 0] = candidates % _SIDES
             roles["turned"][members] ^= 1
             roles["background"][members] = 0
             # As after a promotion: the warning ends, the change counts as one drift, the window empties.
@@ -127,14 +131,15 @@ class Port:
     def _trees(self, places: Sequence[Place]) -> RowNumbers:
         members, roles = np.array(places, np.int64).T
         steps = np.where(self._roles["turned"][members, 0], -roles, roles)
-        return 3 * members + (self._roles["side"][members, 0] + steps) % 3
+        return _SIDES * members + (self._roles["side"][members, 0] + steps) % _SIDES
 
     def _rows(self, places: Sequence[Place], extents: Sequence[Extent]) -> dict[str, RowNumbers]:
         """By region, with the levels last: the state port pauses before and after them."""
         trees, parts = self._trees(places).tolist(), dict[str, list[RowNumbers]]()
         for tree, extent in zip(trees, extents, strict=True):
             for region, count in extent.items():
-                parts.setdefault(region, []).append(tree * self.layout[region].rows // 3 + np.arange(count))
+                first = tree * self.layout[region].rows // _SIDES
+                parts.setdefault(region, []).append(first + np.arange(count))
         return {region: np.concatenate(rows) for region, rows in parts.items()}
 
     def _read(self, wanted: Mapping[str, RowNumbers]) -> dict[str, Fields]:

@@ -87,13 +87,12 @@ class Calls:
         """The kernel says how many banks of statistics it has, so an xclbin of any hardware will do."""
         sizes = {"items": self._buffer_bytes, "replies": self._buffer_bytes, "report": BEAT_BYTES}
         sets = [{name: runtime.allocate(name, size) for name, size in sizes.items()} for _ in range(2)]
-        self._runtime, self._buffers, continuing = runtime, cycle(sets), self._previous is not None
+        self._runtime, self._buffers = runtime, cycle(sets)
+        continuing = self._previous is not None
         try:
             banks = Banks(self._geometry, self._command(runtime, Operation.IDENTIFY).banks)
-            for argument in bank_arguments(banks.count):
-                sets[0][argument.name] = sets[1][argument.name] = runtime.allocate(
-                    argument.name, banks.bank_bytes
-                )
+            for name, *_ in bank_arguments(banks.count):
+                sets[0][name] = sets[1][name] = runtime.allocate(name, banks.bank_bytes)
         except BaseException:
             self.close()
             raise
@@ -108,6 +107,10 @@ class Calls:
         if self._runtime:
             with suppress(ArfError):
                 self._settle(self._runtime)
+        self._let_go()
+
+    def _let_go(self) -> None:
+        """XRT frees the kernel and the buffers once nothing refers to them."""
         self._runtime, self._buffers, self._running = None, iter(()), None
 
     def reset(self) -> None:
@@ -122,10 +125,8 @@ class Calls:
             runtime.send(buffers["items"], _in_slots(batch.items, self._slots[operation][0]))
             if running:
                 self._finish(runtime, running)
-            finished, running = (
-                running,
-                self._start(runtime, operation, buffers, len(batch.items), batch.replies),
-            )
+            finished = running
+            running = self._start(runtime, operation, buffers, len(batch.items), batch.replies)
             if finished:
                 yield self._replies(runtime, finished)
         if running:
@@ -154,7 +155,7 @@ class Calls:
             except ArfError as error:
                 if isinstance(error, Unfinished):
                     runtime.abandon(self._running, self._buffers)
-                self._runtime, self._buffers, self._running = None, iter(()), None
+                self._let_go()
                 raise
             self._running = None
 
@@ -166,9 +167,9 @@ class Calls:
         if report.version != VERSION:
             raise ArfError(f"the kernel on {runtime.name} is of another version of arf-fpga; build it again")
         self._check(report)
-        met = report.faults & ~(
-            Fault.STATISTICS * (call.operation == Operation.IDENTIFY)
-        )  # an earlier forest's
+        met = report.faults
+        if call.operation == Operation.IDENTIFY:
+            met &= ~Fault.STATISTICS  # which is an earlier forest's
         if faults := [text for fault, text in _FAULTS.items() if met & fault]:
             raise ArfError(f"the kernel on {runtime.name} met {' and '.join(faults)}; {RESET_ADVICE}")
         if call.previous not in (None, report.previous):
