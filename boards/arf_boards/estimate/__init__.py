@@ -27,10 +27,11 @@ class Estimate:
     cycles_per_sample: float
     clock_mhz: float
     link_rate: float | None
+    lacks_memory: bool  # for external statistics
 
     @property
     def fits(self) -> bool:
-        return not excess(self.resources, self.board.budget)
+        return not self.lacks_memory and not excess(self.resources, self.board.budget)
 
     @property
     def core_rate(self) -> float:
@@ -57,4 +58,5 @@ def estimate(spec: Spec, board: Board, clock_mhz: float | None = None) -> Estima
         cycles_per_sample(layouts),
         clock_mhz or board.clock_mhz,
         board.link.bytes_per_second / busier_direction if board.link else None,
+        lacks_memory=layouts.external and board.kit is not None,
     )

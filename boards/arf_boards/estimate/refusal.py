@@ -9,7 +9,7 @@ from arf_boards.estimate import estimate
 from arf_boards.resources import TITLES, Resources, excess
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import Spec, configure
-from arf_hdl.state.banks import MOST_BANKS, require_statistics_on_chip
+from arf_hdl.state.banks import MOST_BANKS
 
 logger = logging.getLogger(__name__)
 
@@ -20,8 +20,6 @@ _SMALLEST |= dict.fromkeys(("level_nodes", "leaves", "tests", "split_width", "qu
 
 def require_room(spec: Spec, board: Board) -> None:
     """Refuses what is surely more than the chip has, and warns of what is only above the ceilings."""
-    if board.kit:
-        require_statistics_on_chip(spec)
     needed = estimate(spec, board).resources
     least = needed._replace(lut=needed.lut / _DOUBT, ff=needed.ff / _DOUBT)
     if excess(least, board.room):

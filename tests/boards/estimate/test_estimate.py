@@ -67,3 +67,8 @@ def test_reuse_takes_the_cycles_that_it_needs_or_else_its_budget():
     assert 1.4 < added(SPEC) == added(SPEC, reuse_clocks=1000.0) < 2.9
     assert added(LARGE) == pytest.approx(LARGE.learner.reuse_clocks, rel=0.05)
     assert 11 < added(LARGE, reuse_clocks=1000.0) < 24
+
+
+def test_external_statistics_fit_a_card_but_no_board_with_a_uart():
+    spec = configure(SPEC, statistics_banks=4)
+    assert estimate(spec, CARD).fits and not estimate(spec, ULX3S).fits
