@@ -1,8 +1,10 @@
+# amaranth: UnusedElaboratable=no
 """What a board says about itself, and the size of its buffers."""
 
 import pytest
 
 from arf_boards.link.protocol import MAX_BUFFER_BYTES, Identity, Items
+from arf_boards.link.ring import Ring
 from arf_hdl.errors import ArfError
 from arf_hdl.geometry import Geometry
 from arf_hdl.spec import IntegerFeature, Label, NumericFeature, Spec, configure
@@ -46,3 +48,9 @@ def test_buffers_grow_for_the_widest_sample_and_result():
     assert Items(Geometry(Spec(features=FEATURES, label=many))).buffer_bytes(256) == 1024  # 449 bytes
     with pytest.raises(ArfError, match="power of two from 256 to 16384, not 1000"):
         Items(Geometry(SPEC)).buffer_bytes(1000)
+
+
+@pytest.mark.parametrize("size", [0, 24, 256])
+def test_a_buffer_that_the_offsets_cannot_serve_is_refused(size):
+    with pytest.raises(ValueError, match=f"power of two .*, not {size}"):
+        Ring(size, offset_bits=8)
