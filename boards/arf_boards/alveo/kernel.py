@@ -13,6 +13,7 @@ from arf_boards.alveo.interface import CLOCK, CONTROL_PORT, INTERRUPT, KERNEL, M
 from arf_boards.alveo.sequencer import Sequencer
 from arf_boards.link.protocol import Identity
 from arf_hdl.digest import source_digest
+from arf_hdl.errors import ArfError
 from arf_hdl.export.verilog import design_key, wrapped_verilog
 from arf_hdl.gateware import ForestCore
 from arf_hdl.gateware.axi.axi4 import bus_pins, joined_pins, pin_ports
@@ -54,6 +55,8 @@ class Kernel(wiring.Component):
 
 def kernel_verilog(spec: Spec) -> str:
     """The module `KERNEL`, and all that it needs."""
+    if spec.hardware.queue == 1:  # it is ready only for a sample on offer, so a reset call would never end
+        raise ArfError("an Alveo kernel cannot hold a compact core; set queue to 2 or more")
     return wrapped_verilog(spec, Kernel, KERNEL)
 
 

@@ -69,3 +69,9 @@ def test_the_description_names_every_port_of_the_verilog_at_its_width(banks):
             == (int(port.get("range"), 16) - 1).bit_length()
         )
     assert {name: direction for direction, _, name in declarations} == expected
+
+
+def test_a_compact_core_is_refused(refused):
+    assert "cannot hold a compact core" in refused(
+        "build data.csv --board alveo-u55c --set queue=1 --set background=false -o out"
+    )
