@@ -9,6 +9,7 @@ import pytest
 from arf_boards.link.protocol import Identity
 from arf_fpga.checkpoint import Checkpoint
 from arf_fpga.integration.c_driver import driver_header
+from arf_fpga.integration.state_image import state_header
 from arf_hdl.control_registers import Register, identity_registers
 from arf_hdl.spec import configure
 from arf_sim.cocotb_runner import run_bench
@@ -72,3 +73,11 @@ def test_a_state_that_is_left_over_from_another_specification_does_not_compile(p
     (tmp_path / "pump_axi.h").write_text(driver_header(configure(PUMP, seed=1), "pump"))
     status, output = gcc(tmp_path, '#include "pump_state.h"\n', "-c")
     assert status != 0 and "left over from another specification" in output
+
+
+def test_the_header_spells_words_of_every_length_and_across_blocks():
+    edges = [16**digits + step for digits in range(8) for step in (-1, 0)] + [2**32 - 1]
+    image = np.resize(np.array(edges, np.uint32), 2**16 + 11)
+    lines = state_header(PUMP, "pump", image).split("= {\n")[1].split("\n};")[0].splitlines()
+    assert " ".join(lines) == " ".join(f"{word:#x}," for word in image.tolist())
+    assert {line.count(",") for line in lines[:-1]} == {8}
