@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from arf_hdl.samples import Mode, Results, Samples
 from arf_hdl.spec import NominalFeature, Spec
-from arf_sim.model import Model
 
 _SAMPLES = 300  # enough for trees to split several times, and few enough for Icarus
 _TELLING_FEATURES = 3
@@ -25,6 +24,8 @@ class Vectors(NamedTuple):
 
 def make_vectors(spec: Spec) -> Vectors:
     """For a fresh forest. The labels follow the first few features, so that there is something to learn."""
+    from arf_sim.model import Model  # so that only the process that runs it loads numba
+
     random, classes = np.random.default_rng(spec.learner.seed), spec.label.count
     limits = np.array([f.count + 1 if isinstance(f, NominalFeature) else 2**f.bits for f in spec.features])
     codes = random.integers(0, limits, (_SAMPLES, len(limits)))

@@ -22,7 +22,7 @@ def generate(output: Path, name: str, as_json: bool, **options: Any) -> None:
 
     The forest is that for DATA, --spec or --load. A file that was edited is never replaced.
     """
-    from arf_fpga.integration import generated_files
+    from arf_fpga.integration.bundle import generated_files
     from arf_fpga.request import Request
 
     request = Request(**options)
