@@ -6,6 +6,7 @@ from math import ceil, sqrt
 from arf_fpga.reuse.pool import Catalogue, Pool
 from arf_fpga.reuse.port import Port, Role
 from arf_fpga.reuse.search import Search
+from arf_fpga.reuse.starvation import Starvation
 from arf_fpga.reuse.trees import Tree
 from arf_hdl.constants import BLOCK, SKILL_RATE, VERDICT_STEP
 from arf_hdl.spec import Learner
@@ -60,6 +61,7 @@ class Exchange:
         # Prices stay when a forest grows, since the row at which it does depends on how calls are cut.
         port.row_words = memory.row_words = memory.row_words or port.row_words
         self.pool = Pool(learner, memory.catalogue, trees)
+        self._starvation = Starvation(learner)
         blocks = port.glance_clocks / (_GLANCING_SHARE * learner.reuse_clocks * BLOCK)
         self._calm_blocks = max(ceil(blocks), _FEWEST_BLOCKS)
 
@@ -111,8 +113,11 @@ class Exchange:
             for member, warned in enumerate(memory.warned)
             if not (warned and member in promoted)
         ]
-        if places and self._clocks_left > 0:
-            left = self.pool.keep(self.port, places, self._clocks_left)
+        clocks = self._clocks_left
+        extents = dict(zip(places, self.port.extents(places), strict=True)) if places and clocks > 0 else {}
+        self._starvation.note_change(clocks, sum(map(self.port.words, extents.values())))
+        if extents:
+            left = self.pool.keep(self.port, extents, clocks)
             left.accuracy = max(left.accuracy, memory.usual_skill)
             memory.search = Search.begin(self.pool, left.trees)
 

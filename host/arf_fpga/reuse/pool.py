@@ -1,11 +1,11 @@
 """The retired trees, and the states that they belong to."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from arf_fpga.reuse.port import Place, Port
 from arf_fpga.reuse.states import MOST_STATES, State, rank, use
-from arf_fpga.reuse.trees import Tree
+from arf_fpga.reuse.trees import Extent, Tree
 from arf_hdl.spec import Learner
 
 _WORTH_FETCHING = 1.125  # a tree's leaves, over those of its copy in the pool
@@ -46,7 +46,7 @@ class Pool:
         if self.catalogue.voting[member] in self.trees:
             self.catalogue.renumber(member)
 
-    def keep(self, port: Port, places: Sequence[Place], clocks: float) -> State:
+    def keep(self, port: Port, extents: Mapping[Place, Extent], clocks: float) -> State:
         """Copies the forest that is about to change into its state, the trees that have grown most first.
 
         It leaves enough of the `clocks` to bring a state back.
@@ -57,12 +57,11 @@ class Pool:
             if number not in state.trees:
                 self.part_with(member)
 
-        extents = dict(zip(places, port.extents(places), strict=True))
-        growth = {place: extents[place]["leaves"] / self._leaves(voting[place[0]]) for place in places}
+        growth = {place: extents[place]["leaves"] / self._leaves(voting[place[0]]) for place in extents}
         largest = max((self.words(port, other) for other in catalogue.states), default=0)
         own = self.words(port, state)
         chosen = []
-        for place in sorted(places, key=lambda place: -growth[place]):
+        for place in sorted(extents, key=lambda place: -growth[place]):
             words = port.words(extents[place])
             own += words * (voting[place[0]] not in state.trees and len(state.trees) < len(voting))
             clocks -= words

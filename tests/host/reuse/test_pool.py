@@ -137,6 +137,13 @@ def test_exchanges_keep_to_their_budget(monkeypatch):
     assert spent[50.0] > 2 * spent[2.0] > 4 * spent[0.5]
 
 
+@pytest.mark.parametrize(("budget", "warnings"), [(0.5, 1), (5.0, 0)])
+def test_a_budget_that_starves_reuse_is_named_once(caplog, budget, warnings):
+    x, y = (column[:30_000] for column in table("rule", 2000, 0))
+    Forest(infer_spec(x, y, reuse=True, reuse_clocks=budget)).test_then_train(x, y)
+    assert caplog.text.count(f"within reuse_clocks = {budget:g}") == len(caplog.records) == warnings
+
+
 def test_a_forest_that_gains_a_class_keeps_its_pool():
     x, y = (column[:15_000] for column in table("rule", 2000, 0))
     y = np.where((np.arange(len(y)) > 9000) & (x["x0"] > 0.9), 2, y)
