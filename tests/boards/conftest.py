@@ -1,11 +1,10 @@
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from arf_boards.shell.target import Target
-from arf_fpga.cli import main
 from boards.stand_ins import STAND_IN
+from command_line import invoke
 
 DATA = "x,flag,y\n" + "".join(f"{row * 37 % 100},{row % 2},{row * 37 % 100 > 40}\n" for row in range(200))
 
@@ -21,7 +20,7 @@ def arf(tmp_path, cache, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("ARF_FPGA_CACHE", str(cache))
     Path("data.csv").write_text(DATA)
-    return lambda command: CliRunner().invoke(main, command, catch_exceptions=False)
+    return invoke
 
 
 @pytest.fixture

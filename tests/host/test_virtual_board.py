@@ -1,15 +1,13 @@
 import json
 import signal
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from arf_fpga.backends import open_backend
-from arf_fpga.cli import main
 from arf_hdl.errors import BoardReset
+from command_line import PROGRAM, invoke
 from tiny_forest import BUFFER_BYTES, CLOCK_HZ, SPEC
 
 
@@ -21,7 +19,7 @@ def command(tmp_path):
 
 def test_it_serves_until_ctrl_c_and_a_signal_resets_it(command):
     options = ["--clock", str(CLOCK_HZ / 1e6), "--buffer", str(BUFFER_BYTES), "--json"]
-    program = [sys.executable, "-c", "from arf_fpga.cli import main; main()", *command, *options]
+    program = [*PROGRAM, *command, *options]
     with subprocess.Popen(program, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:
         try:
             port = json.loads(server.stdout.readline())["port"]
@@ -50,5 +48,5 @@ def test_it_serves_until_ctrl_c_and_a_signal_resets_it(command):
     ],
 )
 def test_bad_options_are_named(command, options, message):
-    result = CliRunner().invoke(main, command + options.split(), catch_exceptions=False)
+    result = invoke(command + options.split())
     assert result.exit_code and message in result.stderr

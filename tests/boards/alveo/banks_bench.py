@@ -8,7 +8,6 @@ from arf_boards.alveo.interface import Fault, Operation
 from arf_hdl.state.banks import BEAT_BYTES, Banks, bank_port
 from arf_sim.model import Event, Model
 from boards.alveo.kernel_bench import ITEMS, LIMIT, PAGE, SPEC, STREAM, UNMAPPED, Host, packed
-from sim.core.scenario import part
 
 BANKS = Banks(ITEMS.geometry)
 
@@ -37,7 +36,7 @@ async def statistics(host):
 async def calls_give_the_models_results_and_counters(dut):
     host, model, first = await start(dut), Model(SPEC), 0
     for length in (0, 1, 3, 601):
-        await host.compare(model, part(STREAM, first, first + length))
+        await host.compare(model, STREAM.part(first, first + length))
         first += length
     assert model.event_counts()[Event.SPLIT]
     assert all(set(lengths) == {BANKS.beats} for bursts in host.bank_bursts for lengths in bursts.values())
@@ -49,7 +48,7 @@ async def calls_give_the_models_results_and_counters(dut):
 
 @cocotb.test(**LIMIT)
 async def a_bus_error_is_reported_until_the_forest_is_reset(dut):
-    host, samples = await start(dut), part(STREAM, 0, 60)
+    host, samples = await start(dut), STREAM.part(0, 60)
     assert (
         await host.call(Operation.SAMPLES, packed(samples), statistics1=UNMAPPED)
     ).faults == Fault.STATISTICS

@@ -25,7 +25,6 @@ from arf_hdl.geometry import Geometry
 from arf_hdl.samples import Samples
 from arf_hdl.spec import Spec
 from arf_sim.model import Model
-from sim.core.scenario import part
 
 SPEC = Spec.load(os.environ["SPEC_FILE"])
 STREAM = Samples(**np.load(os.environ["SAMPLES_FILE"]))
@@ -144,7 +143,7 @@ def packed(samples):
 async def calls_of_any_length_give_the_models_results_and_state(dut):
     host, model, start = await Host(dut).start(), Model(SPEC), 0
     for length in (0, 1, 3, 0, 64, 1, 257, 1301, 7):
-        await host.compare(model, part(STREAM, start, start + length))
+        await host.compare(model, STREAM.part(start, start + length))
         start += length
     image = await host.state()
     assert image.any() and ITEMS.state.first_difference(image, model.read_state()) is None
@@ -153,13 +152,13 @@ async def calls_of_any_length_give_the_models_results_and_state(dut):
     await host.call(Operation.RESET)
     assert not (await host.state()).any()
     await host.state(image)
-    await host.compare(model, part(STREAM, start, start + 201))
+    await host.compare(model, STREAM.part(start, start + 201))
 
 
 @cocotb.test(**LIMIT)
 async def a_long_stall_of_the_writes_loses_nothing(dut):
     host, model = await Host(dut).start(), Model(SPEC)
-    await host.compare(model, part(STREAM, 0, 50))
+    await host.compare(model, STREAM.part(0, 50))
     channel, words = host.slave.write_if.w_channel, ITEMS.state.split(model.read_state())["leaves"]
     channel.set_pause_generator(chain([True] * 6000, pauses(0)))
     repeats = 5000 // len(words)  # more replies than the queue holds
@@ -169,7 +168,7 @@ async def a_long_stall_of_the_writes_loses_nothing(dut):
 
 @cocotb.test(**LIMIT)
 async def faults_are_reported_and_the_next_call_is_sound(dut):
-    host, samples = await Host(dut).start(), part(STREAM, 0, 99)
+    host, samples = await Host(dut).start(), STREAM.part(0, 99)
     last_beat = BASE + 3 * AREA - BEAT_BYTES
     assert (await host.call(Operation.SAMPLES, packed(samples), items=last_beat)).faults == Fault.READ
     assert (await host.call(Operation.SAMPLES, packed(samples), replies=UNMAPPED)).faults == Fault.WRITE
@@ -191,7 +190,7 @@ async def the_registers_follow_ap_ctrl_hs(dut):
         assert (await host.registers.read(argument.offset, argument.bits // 8)).data == expected
 
     await write(ENABLE, 1)
-    await host.launch(Operation.SAMPLES, packed(part(STREAM, 0, 99)))
+    await host.launch(Operation.SAMPLES, packed(STREAM.part(0, 99)))
     await write(CONTROL, 0)
     assert await read(CONTROL) == START
     await host.finish()

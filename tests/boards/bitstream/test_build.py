@@ -1,4 +1,3 @@
-import json
 import os
 import re
 import signal
@@ -10,6 +9,7 @@ import pytest
 
 from arf_fpga import Spec, infer_spec
 from checkout import DOCS
+from command_line import as_json
 
 BUILD = "build data.csv --board ulx3s-12f -o out"
 SMALLEST = "--trees 1 " + " ".join(
@@ -43,14 +43,8 @@ class Unresettable(MyBoard):
 """
 
 
-def built(arf, command):
-    result = arf(f"{command} --json")
-    assert result.exit_code == 0, result.stderr
-    return json.loads(result.stdout)
-
-
 def test_a_real_forest_becomes_a_bitstream_that_meets_its_clock(arf):
-    figures = built(arf, f"{BUILD} {SMALLEST}")
+    figures = as_json(f"{BUILD} {SMALLEST}")
     assert figures["fmax_mhz"] >= figures["clock_mhz"] >= 75
     assert 3000 < figures["lut"] < 12_000 and figures["bram"] >= 8
     assert ECP5_PREAMBLE in Path(figures["bitstream"]).read_bytes()[:100]
@@ -60,8 +54,8 @@ def test_a_real_forest_becomes_a_bitstream_that_meets_its_clock(arf):
 
 @pytest.mark.slow
 def test_the_forest_that_init_chooses_for_an_icebreaker_becomes_a_bitstream(arf):
-    assert built(arf, "init data.csv --integer x=u8 --board icebreaker")["learner"]["trees"] >= 2
-    figures = built(arf, "build --spec forest.toml --board icebreaker -o out")
+    assert as_json("init data.csv --integer x=u8 --board icebreaker")["learner"]["trees"] >= 2
+    figures = as_json("build --spec forest.toml --board icebreaker -o out")
     assert figures["fmax_mhz"] >= figures["clock_mhz"] and figures["lut"] > 4000
     assert ICE40_PREAMBLE in Path(figures["bitstream"]).read_bytes()[:100]
 
@@ -72,7 +66,7 @@ def test_the_forest_that_init_chooses_for_an_icebreaker_becomes_a_bitstream(arf)
     ids=["ulx3s", "ecpix5", "icebreaker"],
 )
 def test_nextpnr_derives_the_same_clock_from_the_shell(arf, stand_in, board, preamble):
-    figures = built(arf, f"build data.csv --board {board} -o out")
+    figures = as_json(f"build data.csv --board {board} -o out")
     (log,) = Path("out").glob("nextpnr-*.log")
     aim = re.findall(r"\(PASS at ([\d.]+) MHz", log.read_text())[-1]
     assert float(aim) == pytest.approx(figures["clock_mhz"], abs=0.02)
@@ -80,7 +74,7 @@ def test_nextpnr_derives_the_same_clock_from_the_shell(arf, stand_in, board, pre
 
 
 def test_a_second_build_comes_from_the_cache(arf, stand_in, monkeypatch):
-    first = built(arf, BUILD)
+    first = as_json(BUILD)
     monkeypatch.setattr("arf_boards.bitstream.open_tools.run_tool", None)
     again = arf(BUILD.replace("out", "other"))
     assert "from the cache" in again.stderr and f"{first['fmax_mhz']:.2f} MHz" in again.stdout
@@ -89,7 +83,7 @@ def test_a_second_build_comes_from_the_cache(arf, stand_in, monkeypatch):
 
 
 def test_a_missed_clock_names_the_path_and_leaves_nothing_to_flash(arf, refused, stand_in):
-    built(arf, BUILD)
+    as_json(BUILD)
     message = refused(f"{BUILD} --clock 300")
     assert re.search(
         r"timing is not met: [\d.]+ MHz of 300.00, on the path from serial\.\w+.* to serial\.", message
@@ -100,7 +94,7 @@ def test_a_missed_clock_names_the_path_and_leaves_nothing_to_flash(arf, refused,
 
 
 def test_a_build_that_fails_at_once_withdraws_the_last_bitstream(arf, refused, stand_in):
-    built(arf, BUILD)
+    as_json(BUILD)
     refused(BUILD.replace("data.csv", "absent.csv"))
     assert not Path("out/arf.bit").exists()
 
@@ -158,21 +152,21 @@ def test_a_file_that_build_did_not_write_stays(refused, stand_in, name):
     assert {file.name: file.read_text() for file in Path("out").iterdir()} == {name: "mine"}
 
 
-def test_the_specification_beside_a_bitstream_can_be_edited_and_built(arf, refused, stand_in):
-    built(arf, BUILD)
+def test_the_specification_beside_a_bitstream_can_be_edited_and_built(refused, stand_in):
+    as_json(BUILD)
     spec, again = Path("out/arf.toml"), "build --spec out/arf.toml --board ulx3s-12f -o out"
     assert "is an input" in refused(f"{again} --trees 3")
     edited = spec.read_text().replace("trees = 10", "trees = 3") + "# my note\n"
     spec.write_text(edited)
     assert "was edited" in refused(BUILD)
-    built(arf, again)
+    as_json(again)
     assert spec.read_text() == edited
 
 
 def test_another_board_replaces_only_the_last_builds_files(arf, stand_in):
-    built(arf, "build data.csv --board arty-a7-100 -o out")
+    as_json("build data.csv --board arty-a7-100 -o out")
     Path("out/notes.txt").touch()
-    built(arf, f"{BUILD} --trees 3")
+    as_json(f"{BUILD} --trees 3")
     names = {"arf.bit", "arf.toml", "build.json", "yosys.log", "nextpnr-ecp5.log", "notes.txt"}
     assert {file.name for file in Path("out").iterdir()} == names
     assert Spec.load("out/arf.toml").learner.trees == 3
@@ -205,7 +199,7 @@ def test_what_cannot_be_built_is_refused(refused, options, cause):
 def test_a_users_own_platform_builds_and_flashes(arf, refused, stand_in):
     Path("mine.py").write_text(PLATFORM)
     assert "absent#0 does not exist" in refused("build data.csv --platform mine.py:Unresettable -o out")
-    figures = built(arf, "build data.csv --platform mine.py:MyBoard --clock 50 --baud 115200 -o out")
+    figures = as_json("build data.csv --platform mine.py:MyBoard --clock 50 --baud 115200 -o out")
     assert (figures["board"], figures["clock_mhz"], figures["baud"]) == ("MyBoard", 50, 115_200)
     assert "--loader" in refused("flash out --dry-run")
     assert arf("flash out --dry-run -- --cable ft2232").stdout.split()[1:4] == [

@@ -5,9 +5,6 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from click.testing import CliRunner
-
-from arf_fpga.cli import main
 from arf_hdl.spec import (
     BinaryFeature,
     Hardware,
@@ -19,6 +16,7 @@ from arf_hdl.spec import (
     Spec,
 )
 from arf_sim.tools import VERILATOR, find_simulator
+from command_line import invoke
 
 AWKWARD = (
     "</script>",
@@ -52,7 +50,7 @@ _EXPORTING += "#define static\n#define inline\n"
 
 
 def generate(*arguments):
-    return CliRunner().invoke(main, ["generate", *map(str, arguments)], catch_exceptions=False)
+    return invoke(["generate", *map(str, arguments)])
 
 
 def run(tool, command, folder):

@@ -7,14 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from click.testing import CliRunner
 
 from arf_fpga.backends import open_backend
 from arf_fpga.benchmark.recurring import Recurring
 from arf_fpga.checkpoint import Checkpoint
-from arf_fpga.cli import main
 from arf_hdl.errors import ArfError
 from checkout import DOCS
+from command_line import as_json, invoke
 from host.reuse.scenario import recurring_stream, reusing_spec
 
 PAGE = DOCS / "reuse.md"
@@ -26,12 +25,8 @@ def folder(tmp_path, monkeypatch):
     pd.DataFrame(dict(Recurring("rule", 2000).columns(0)))[:12_000].to_csv("data.csv", index=False)
 
 
-def invoke(command):
-    return CliRunner().invoke(main, command, catch_exceptions=False)
-
-
 def run(options):
-    figures = json.loads(invoke(f"run data.csv {options} --json").stdout)
+    figures = as_json(f"run data.csv {options}")
     return {key: value for key, value in figures.items() if key not in ("seconds", "since_load")}
 
 

@@ -18,7 +18,7 @@ from arf_hdl.state.counters import Activity
 from arf_sim.bridge import Noise
 from arf_sim.model import Event, Model
 from host.backends.serial_port.driving import assert_alike, connect
-from sim.core.scenario import drifting_stream, part, small_spec
+from sim.core.scenario import drifting_stream, small_spec
 from tiny_forest import BAUD, SPEC, after, tiny_stream
 
 SAMPLE_BYTES = 5
@@ -33,7 +33,7 @@ def forest(board):
 def test_a_stream_that_wraps_both_offsets_equals_the_model(board, forest):
     model, samples = Model(SPEC), tiny_stream(13_500)
     for start, stop in ((0, 0), (0, 1), (1, None)):
-        assert_alike(forest, model, part(samples, start, stop))
+        assert_alike(forest, model, samples.part(start, stop))
     assert model.event_counts()[Event.SPLIT] and forest.drift_counts() == model.drift_counts() != (0, 0)
     assert forest.activity()[Activity.VISITS] >= len(samples.modes) * SPEC.learner.trees
     assert min(board.traffic.to_board, board.traffic.from_board) > 2**16
@@ -46,12 +46,12 @@ def test_a_compact_core_learns_and_resumes_behind_the_icebreakers_link():
     model, samples = Model(spec), tiny_stream(2000)
     with VirtualBoard(spec, **link) as board:
         with connect(board) as forest:
-            assert_alike(forest, model, part(samples, 0, 1200))
+            assert_alike(forest, model, samples.part(0, 1200))
             saved = forest.read_state()
         with connect(board) as forest:
             assert not forest.read_state().any()
             forest.write_state(saved)
-            assert_alike(forest, model, part(samples, 1200))
+            assert_alike(forest, model, samples.part(1200))
             assert not any(forest.activity().values())
     assert model.event_counts()[Event.SPLIT]
 
@@ -75,10 +75,10 @@ def test_corrupted_dropped_and_duplicated_bytes_change_nothing(board, directions
     for direction, noise in zip(directions, noises, strict=True):
         setattr(board, direction, noise)
     model, samples = Model(SPEC), tiny_stream(1200)
-    model.process(part(samples, 0, 600))
+    model.process(samples.part(0, 600))
     with connect(board) as forest:
         forest.write_state(model.read_state())
-        assert_alike(forest, model, part(samples, 600))
+        assert_alike(forest, model, samples.part(600))
     assert all(len(noise.faults) == 3 for noise in noises)
 
 
@@ -115,16 +115,16 @@ def test_a_port_that_vanishes_or_is_closed_is_opened_again(board, forest):
         board.replug()
 
     board.to_board, board.from_board = after(500, pull), after(2000, pull)
-    assert_alike(forest, model, part(samples, 0, 600))
+    assert_alike(forest, model, samples.part(0, 600))
     assert len(pulls) == 2
     forest.close()
-    assert_alike(forest, model, part(samples, 600))
+    assert_alike(forest, model, samples.part(600))
 
 
 @pytest.mark.parametrize("when", ["idle", "learning", "unplugged"])
 def test_a_reset_is_noticed_and_the_run_resumes_from_a_checkpoint(board, forest, when):
     model, samples = Model(SPEC), tiny_stream(500)
-    assert_alike(forest, model, part(samples, 0, 200))
+    assert_alike(forest, model, samples.part(0, 200))
     if when == "learning":
         board.from_board = after(300, board.reset)
     else:
@@ -132,10 +132,10 @@ def test_a_reset_is_noticed_and_the_run_resumes_from_a_checkpoint(board, forest,
             forest.close()
         board.reset()
     with pytest.raises(BoardReset, match="was reset"):
-        forest.process(part(samples, 200))
+        forest.process(samples.part(200))
     assert not forest.read_state().any()
     forest.write_state(model.read_state())
-    assert_alike(forest, model, part(samples, 200))
+    assert_alike(forest, model, samples.part(200))
 
 
 def test_a_reset_cannot_leave_half_a_state(board, forest):
@@ -162,19 +162,19 @@ def interrupt_soon(monkeypatch):
 
 def test_an_interrupted_call_never_passes_for_a_whole_one(forest, monkeypatch):
     model, samples = Model(SPEC), tiny_stream(600)
-    assert_alike(forest, model, part(samples, 0, 200))
+    assert_alike(forest, model, samples.part(0, 200))
     with interrupt_soon(monkeypatch):
         forest.read_state()
-    assert_alike(forest, model, part(samples, 200, 300))
+    assert_alike(forest, model, samples.part(200, 300))
 
     with interrupt_soon(monkeypatch):
-        forest.process(part(samples, 300))
+        forest.process(samples.part(300))
     with pytest.raises(BoardReset, match="cut short"):
         forest.read_state()
     with interrupt_soon(monkeypatch):
-        forest.process(part(samples, 300))
+        forest.process(samples.part(300))
     forest.write_state(model.read_state())
-    assert_alike(forest, model, part(samples, 300))
+    assert_alike(forest, model, samples.part(300))
 
 
 def test_a_new_client_gets_a_fresh_forest_whatever_the_last_one_left(board, forest, monkeypatch):

@@ -1,7 +1,6 @@
 import pytest
-from click.testing import CliRunner
 
-from arf_fpga.cli import main
+from command_line import invoke
 from tiny_forest import SPEC
 
 
@@ -10,4 +9,4 @@ def arf(tmp_path, monkeypatch):
     """Runs the command in a folder that holds `forest.toml`."""
     monkeypatch.chdir(tmp_path)
     SPEC.save("forest.toml")
-    return lambda command: CliRunner().invoke(main, command, catch_exceptions=False)
+    return invoke

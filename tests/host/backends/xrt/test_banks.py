@@ -8,7 +8,6 @@ from arf_fpga.backends.xrt.forest import XrtForest
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import configure
 from arf_sim.model import Model
-from sim.core.scenario import part
 from tiny_forest import SPEC
 from tiny_irises import assert_same, iris_stream
 
@@ -28,7 +27,7 @@ def test_the_driver_learns_of_the_banks_from_the_kernel(machine):
 
 
 def test_a_forest_whose_memory_was_freed_is_lost_until_a_state_is_loaded(machine):
-    model, first, rest = Model(SPEC), part(STREAM, 0, 1000), part(STREAM, 1000)
+    model, first, rest = Model(SPEC), STREAM.part(0, 1000), STREAM.part(1000)
     model.process(first)
     with XrtForest(SPEC, xclbin="arf.xclbin") as forest:
         forest.process(first)

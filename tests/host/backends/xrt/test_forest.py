@@ -15,11 +15,11 @@ from arf_hdl.errors import ArfError
 from arf_hdl.spec import configure
 from arf_hdl.state.counters import Activity
 from arf_sim.model import Model
+from command_line import as_json
 from host.backends.xrt import pyxrt_stand_in
 from host.checkpoint.stream import outcome
 from host.forest.habits import use_every_method
 from host.reuse.scenario import agree, recurring_stream, reusing_spec
-from sim.core.scenario import part
 from tiny_forest import SPEC
 from tiny_irises import assert_same, iris_stream, irises
 
@@ -39,9 +39,8 @@ def run(arf):
     X.assign(label=y).to_csv("data.csv", index=False)
 
     def run(options, checkpoint):
-        result = arf(f"run data.csv --spec forest.toml --label-delay 2 --save {checkpoint} {options} --json")
-        assert result.exit_code == 0, result.stderr
-        return outcome(json.loads(result.stdout), checkpoint)
+        figures = as_json(f"run data.csv --spec forest.toml --label-delay 2 --save {checkpoint} {options}")
+        return outcome(figures, checkpoint)
 
     return run
 
@@ -49,7 +48,7 @@ def run(arf):
 def test_results_state_and_counters_are_the_models(forest):
     model = Model(SPEC)
     for start, stop in ((0, 0), (0, 1), (1, 4), (4, 4100), (4100, 4100), (4100, 9000)):
-        samples = part(STREAM, start, stop)
+        samples = STREAM.part(start, stop)
         assert_same(forest.process(samples), model.process(samples))
     np.testing.assert_array_equal(forest.read_state(), model.read_state())
     assert forest.drift_counts() == model.drift_counts() > (0, 0)
@@ -59,10 +58,10 @@ def test_results_state_and_counters_are_the_models(forest):
 def test_a_state_moves_to_the_card_in_calls_that_end_within_rows(machine, monkeypatch):
     monkeypatch.setattr("arf_fpga.backends.xrt.forest.BUFFER_BYTES", 56)
     model = Model(SPEC)
-    model.process(part(STREAM, 0, 3000))
+    model.process(STREAM.part(0, 3000))
     with XrtForest(SPEC, xclbin="arf.xclbin", device=machine.address) as forest:
         forest.write_state(model.read_state())
-        assert_same(forest.process(part(STREAM, 3000, 3100)), model.process(part(STREAM, 3000, 3100)))
+        assert_same(forest.process(STREAM.part(3000, 3100)), model.process(STREAM.part(3000, 3100)))
         np.testing.assert_array_equal(forest.read_state(), model.read_state())
 
 
@@ -78,7 +77,7 @@ def test_transfers_overlap_the_kernel(machine, forest):
     [("items", "bus error in reading"), ("replies", "bus error in writing"), ("report", "write its report")],
 )
 def test_a_bus_error_reaches_the_host_and_a_checkpoint_heals_it(machine, forest, argument, cause):
-    model, samples = Model(SPEC), part(STREAM, 0, 300)
+    model, samples = Model(SPEC), STREAM.part(0, 300)
     machine.unmapped = {argument}
     with pytest.raises(ArfError, match=cause):
         forest.process(samples)
@@ -119,7 +118,7 @@ def test_ctrl_c_leaves_no_call_under_way_and_no_half_learnt_forest(machine, fore
 
 
 def test_a_closed_forest_continues_unless_another_has_had_the_card(forest):
-    model, samples = Model(SPEC), part(STREAM, 0, 200)
+    model, samples = Model(SPEC), STREAM.part(0, 200)
     with pytest.raises(ArfError, match="stop its other user"):
         XrtForest(SPEC, xclbin="arf.xclbin")
     for _ in range(2):
@@ -159,7 +158,7 @@ def test_without_xrt_the_error_says_how_to_get_it(machine, monkeypatch):
 
 
 def test_hardware_settings_need_not_match(machine):
-    spec, samples = configure(SPEC, lanes=2, tag_bits=9), part(STREAM, 0, 100)
+    spec, samples = configure(SPEC, lanes=2, tag_bits=9), STREAM.part(0, 100)
     with XrtForest(spec, xclbin="arf.xclbin") as forest:
         assert_same(forest.process(samples), Model(SPEC).process(samples))
 
