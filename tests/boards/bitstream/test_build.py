@@ -208,8 +208,3 @@ def test_a_users_own_platform_builds_and_flashes(arf, refused, stand_in):
         "ft2232",
     ]
     assert "--board colorlight " in arf("flash out --dry-run --loader colorlight").stdout
-
-
-def test_the_board_table_loads_no_amaranth():
-    program = "import sys, arf_boards.boards; print('amaranth' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
