@@ -86,11 +86,11 @@ class Encoder:
     ) -> Iterator[tuple[NDArray[np.float64], Callable[[int], str]]]:
         """Plain numbers and categories' codes as [column, row], the label last; and where each row is."""
         readers = self._readers | {self._label: self._read_label}
-        for name in readers:
-            if name not in source.columns:
-                raise ArfError(
-                    f"{source.name} lacks the specification's column {name!r}; {source.suggest(name)}"
-                )
+        present = set(source.columns)
+        if lacking := next((name for name in readers if name not in present), None):
+            raise ArfError(
+                f"{source.name} lacks the specification's column {lacking!r}; {source.suggest(lacking)}"
+            )
         self.note_extra(source.columns)
         source.skip([name for name in source.columns if name not in readers])
         as_text = {

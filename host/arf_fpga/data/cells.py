@@ -76,7 +76,9 @@ def holds_many(kind: type) -> bool:
 
 
 def not_single(cell: Any) -> str:
-    return f"a cell must be a single value, not of the type {type(cell).__name__}"
+    """scikit-learn's checks fix the words of the second half."""
+    kind = type(cell).__name__
+    return f"a cell must be a single value: the argument must be a string or a number, not a {kind}"
 
 
 def may_be_class(value: Any) -> bool:

@@ -20,6 +20,10 @@ _EXACT_BELOW = 1e15  # a float spells any smaller integer as the integer does
 Columns = list[tuple[str, NDArray[Any]]]
 
 
+class NotACell(ArfError, TypeError):
+    """A list or the like, where a single value belongs."""
+
+
 def column_name(key: Any) -> str:
     return key if isinstance(key, str) else default_name(key)
 
@@ -65,7 +69,9 @@ def _require_many(cells: Any, rule: str) -> None:
 
 
 def _as_array(cells: Any) -> NDArray[Any]:
-    return cells if isinstance(cells, np.ma.MaskedArray) else np.asarray(cells)
+    if isinstance(cells, np.ma.MaskedArray):
+        return cells
+    return np.asarray(cells.__array__())  # NumPy would first try other ways, which pandas is slow to refuse
 
 
 def columns_of(
@@ -93,7 +99,7 @@ def columns_of(
 
 
 def _is_frame_of_one_number_type(table: Any) -> bool:
-    kinds = set(table.dtypes) if hasattr(table, "columns") and hasattr(table, "dtypes") else ()
+    kinds = set(getattr(table, "dtypes", ())) if hasattr(table, "columns") else ()
     return len(kinds) == 1 and all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in kinds)
 
 
@@ -156,7 +162,7 @@ class MemoryTable(Source):
             if all(map(_is_single, found.values)):
                 return found
         place, cell = next((p, cell) for p, cell in zip(places, cells, strict=True) if not _is_single(cell))
-        raise ArfError(f"{self.locate(place)}, column {name!r}: {not_single(cell)}")
+        raise NotACell(f"{self.locate(place)}, column {name!r}: {not_single(cell)}")
 
 
 def _is_single(cell: Any) -> bool:

@@ -25,10 +25,6 @@ class WrongWidth(ArfError):
         return type(self), (self.width, self.features)
 
 
-class NotACell(ArfError, TypeError):
-    """A list or the like, where a single value belongs."""
-
-
 def scikit_class(name: str, otherwise: type[Exception]) -> Any:
     """A class of `sklearn.exceptions`. Only a program that has imported it can be waiting for one."""
     return getattr(sys.modules.get("sklearn.exceptions"), name, otherwise)
@@ -62,8 +58,8 @@ def table_of(
     if is_by_position and not {*names} & {*features}:  # as in scikit-learn, where only one side has names
         columns = list(zip(names_by_position(len(names)), (cells for _, cells in columns), strict=True))
     for name, cells in columns:
-        if cells.dtype.kind in "cO" and (not features or name in features):
-            _require_cells(name, cells)
+        if cells.dtype.kind == "c" and (not features or name in features):
+            raise _complex(name)
     return columns
 
 
@@ -78,7 +74,10 @@ def labels_of(y: Any) -> NDArray[Any]:
             scikit_class("DataConversionWarning", UserWarning),
             stacklevel=3,
         )
-    _require_cells("y", labels)
+    if labels.dtype.kind == "c":
+        raise _complex("y")
+    if labels.dtype.kind == "O" and any(map(holds_many, set(map(type, labels)))):
+        raise ArfError("y must have one value a row, not a list or the like")
     return labels
 
 
@@ -103,11 +102,5 @@ def require_classes(labels: NDArray[Any]) -> None:
             )
 
 
-def _require_cells(name: str, cells: NDArray[Any]) -> None:
-    if cells.dtype.kind == "c":
-        raise ArfError(f"column {name!r}: Complex data not supported; give its real and imaginary parts")
-    for kind in set(map(type, cells.tolist())) if cells.dtype.kind == "O" else ():
-        if holds_many(kind):
-            raise NotACell(
-                f"column {name!r}: a cell's argument must be a string or a number, not {kind.__name__}"
-            )
+def _complex(name: str) -> ArfError:
+    return ArfError(f"column {name!r}: Complex data not supported; give its real and imaginary parts")

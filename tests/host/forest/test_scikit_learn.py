@@ -139,6 +139,11 @@ def test_unlabelled_rows_are_neither_learnt_nor_scored():
         (lambda: Forest().fit(X, Y[:-1]), "149"),
         (lambda: Forest().partial_fit(X, Y[:-1]), "X has 150 rows, but y has 149"),
         (lambda: Forest(passes=1).fit(X, Y).score(X, [None] * 150), "y has no labels"),
+        (lambda: Forest().fit(X[:2], [[1], [2, 3]]), "y must have one value a row"),
+        (
+            lambda: Forest().partial_fit(X[:2].assign(tags=[[1], [2]]), Y[:2]),
+            "'tags': a cell must be a single",
+        ),
         (lambda: Forest().fit(X, X.iloc[:, 0]), "looks continuous"),
         (lambda: Forest().fit(X, Y).predict(X.iloc[:, 1:]), "lacks the specification's column"),
     ],
