@@ -30,6 +30,7 @@ FORMS = {
     "utf-16, big end first": ("\ufeff" + CLEAN).encode("utf-16-be"),
     "old line ends": CLEAN.replace("\n", "\r"),
     "spaces as separators": CLEAN.replace("\n,", "\nNA,").replace(",", "  "),
+    "spaces that align": CLEAN.replace("\n,", "\nNA,").replace(",", " ").replace("\n8", " \n 8"),
     "details above": "Exported,today\nRows,4\n\n" + CLEAN,
     "padded details above": "Exported,today,\n# Rows,4,\n" + CLEAN,
     "groups above": "Inputs,,Output\n" + CLEAN,

@@ -15,6 +15,7 @@ from arf_fpga.data.source import Block
 from arf_fpga.data.text_file import Piece
 
 _BLANK = [""]
+_UNEVEN_SPACES = ("  ", "\n ", " \n", '"')  # duckdb takes each space for the end of a cell
 _MISSING = sorted({spell(mark) for mark in MISSING_MARKS for spell in (str.lower, str.upper, str.title)})
 _JOINED_DIGITS = re.compile(r"_(?<=\d_)\d")  # duckdb reads 1_2 as twelve
 
@@ -65,7 +66,7 @@ class QuickParser(TextParser):
 
     def _is_regular(self, text: str) -> bool:
         return not (
-            self._layout.separator == " "
+            (self._layout.separator == " " and any(run in f"\n{text}" for run in _UNEVEN_SPACES))
             or self._empty_row.search(f"\n{text}")
             or ("_" in text and any(_is_in_a_number(text, m.start()) for m in _JOINED_DIGITS.finditer(text)))
             or ('"' in text and any(f'{blank}"' in text for blank in self._blanks))
