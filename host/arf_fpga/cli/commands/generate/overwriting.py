@@ -34,4 +34,5 @@ def _read(file: Path) -> str:
 
 
 def _without_seal(text: str) -> str:
-    return re.sub(rf"^\S+ {_TITLE} .*\n\Z", "", text, flags=re.MULTILINE)
+    last_line = text.rfind("\n", 0, -1) + 1  # a state's file may have millions of others
+    return text[:last_line] if re.fullmatch(rf"\S+ {_TITLE} .*\n", text[last_line:]) else text
