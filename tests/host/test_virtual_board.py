@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 
 from arf_fpga.backends import open_backend
-from arf_hdl.errors import BoardReset
+from arf_fpga.virtual_board import VirtualBoard
+from arf_hdl.errors import ArfError, BoardReset
+from arf_sim.bridge import Noise
 from command_line import PROGRAM, invoke
 from tiny_forest import BUFFER_BYTES, CLOCK_HZ, SPEC
 
@@ -43,10 +45,17 @@ def test_it_serves_until_ctrl_c_and_a_signal_resets_it(command):
         ("--clock 10", "cannot serve 3,000,000 baud"),
         ("--clock nan", "expected a number"),
         ("--buffer 1000", "power of two"),
-        ("--noise nan", "from 0 to 1"),
-        ("--latency nan", "zero or more"),
+        ("--noise nan", "expected a number"),
+        ("--latency nan", "expected a number"),
     ],
 )
 def test_bad_options_are_named(command, options, message):
     result = invoke(command + options.split())
     assert result.exit_code and message in result.stderr
+
+
+def test_python_refuses_them_too():
+    with pytest.raises(ArfError, match="from 0 to 1"):
+        Noise(float("nan"))
+    with pytest.raises(ArfError, match="zero or more"):
+        VirtualBoard(SPEC, latency=float("nan"))
