@@ -7,7 +7,7 @@ from cocotbext.axi import AddressSpace, AxiBus, AxiSlave, MemoryRegion
 from arf_boards.alveo.interface import Fault, Operation
 from arf_hdl.state.banks import BEAT_BYTES, Banks, bank_port
 from arf_sim.model import Event, Model
-from boards.alveo.kernel_bench import ITEMS, LIMIT, PAGE, SPEC, STREAM, UNMAPPED, Host, packed
+from boards.alveo.kernel_host import ITEMS, LIMIT, PAGE, SPEC, STREAM, UNMAPPED, Host, packed
 
 BANKS = Banks(ITEMS.geometry)
 

@@ -9,8 +9,8 @@ from arf_fpga.integration.vectors import make_vectors
 from arf_hdl.control_registers import Control, Register
 from arf_hdl.geometry import Geometry
 from arf_hdl.wire import Wire
-from host.integration.control_bench import start_bus
 from host.integration.cores import EXTERNAL
+from host.integration.register_bus import start_bus
 
 
 @cocotb.test(timeout_time=1, timeout_unit="ms")

@@ -8,10 +8,9 @@ from pathlib import Path
 
 import cocotb
 import numpy as np
-from cocotb.clock import Clock
 from cocotb.task import bridge, resume
 from cocotb.triggers import ClockCycles
-from cocotbext.axi import AxiLiteBus, AxiLiteMaster, AxiResp, AxiStreamBus, AxiStreamSink, AxiStreamSource
+from cocotbext.axi import AxiResp, AxiStreamBus, AxiStreamSink, AxiStreamSource
 
 from arf_fpga.checkpoint import Checkpoint
 from arf_fpga.integration.vectors import make_vectors
@@ -20,6 +19,7 @@ from arf_hdl.samples import Samples
 from arf_hdl.state.counters import Activity
 from arf_hdl.wire import Wire
 from arf_sim.model import Model
+from host.integration.register_bus import start_bus
 
 OK = 0
 READ, WRITE = CFUNCTYPE(c_uint32, c_void_p, c_uint32), CFUNCTYPE(None, c_void_p, c_uint32, c_uint32)
@@ -52,15 +52,6 @@ class Processor:
         returned = await bridge(blocking)()
         assert self._responses == {AxiResp.OKAY}
         return returned
-
-
-async def start_bus(dut):
-    for signal in ("s_axis_tvalid", "s_axi_awvalid", "s_axi_wvalid", "s_axi_arvalid", "aresetn"):
-        getattr(dut, signal).value = 0
-    Clock(dut.aclk, 10, "ns").start()
-    await ClockCycles(dut.aclk, 2)
-    dut.aresetn.value = 1
-    return AxiLiteMaster(AxiLiteBus.from_prefix(dut, "s_axi"), dut.aclk)
 
 
 async def start(dut):
