@@ -3,7 +3,7 @@
 from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, repeat
 from math import nan
 from typing import Any, NamedTuple
 
@@ -48,8 +48,9 @@ class FirstRows:
         return sorted(self.names(), key=lambda name: (len(name), name)) if self.are_dicts else self.names()
 
     def table(self, features: Sequence[str]) -> tuple[Columns, NDArray[Any]]:
-        rows = [row.cells for row in self.rows]
-        columns = [(name, _column([row.get(name, nan) for row in rows])) for name in features]
+        rows = [[*map(row.cells.get, features, repeat(nan))] for row in self.rows]
+        transposed = zip(*rows, strict=True) if rows else [()] * len(features)
+        columns = [(name, _column(list(cells))) for name, cells in zip(features, transposed, strict=True)]
         return columns, as_column([row.label for row in self.rows], "y")
 
 

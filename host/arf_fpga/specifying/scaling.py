@@ -1,7 +1,7 @@
 """The center and the scale of a numeric feature."""
 
 import math
-import statistics
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,12 +23,15 @@ class Scaling:
 
     def __init__(self) -> None:
         self._waiting: list[Numbers] = []
+        self._first: Numbers = np.empty(0)
         self._lowest, self._highest = math.inf, -math.inf
         # The sample is the numbers with the lowest lots, so the size of the blocks plays no part.
-        self._random = np.random.default_rng(0)
-        self._first: Numbers = np.empty(0)
         self._sample: Numbers = np.empty(0)
-        self._lots: Numbers = np.empty(0)
+        self._lots: Numbers = np.empty(0)  # none while the sample holds every number
+
+    @cached_property
+    def _random(self) -> np.random.Generator:
+        return np.random.default_rng(0)
 
     def add(self, numbers: Numbers) -> None:
         self._waiting.append(numbers)
@@ -57,13 +60,12 @@ class Scaling:
         self._first = np.concatenate([self._first, finite[: _FIRST_ROWS - len(self._first)]])
         self._lowest = float(finite.min(initial=self._lowest))
         self._highest = float(finite.max(initial=self._highest))
-        lots = self._random.random(len(finite))
-        if len(self._lots) == _SAMPLE_ROWS:
-            hopeful = lots < self._lots.max()
-            finite, lots = finite[hopeful], lots[hopeful]
-        lots = np.concatenate([self._lots, lots])
-        kept = np.argpartition(lots, _SAMPLE_ROWS)[:_SAMPLE_ROWS] if len(lots) > _SAMPLE_ROWS else slice(None)
-        self._sample, self._lots = np.concatenate([self._sample, finite])[kept], lots[kept]
+        self._sample = np.concatenate([self._sample, finite])
+        if len(self._sample) > _SAMPLE_ROWS:
+            lots = np.concatenate([self._lots, self._random.random(len(self._sample) - len(self._lots))])
+            hopeful = np.flatnonzero(lots <= (self._lots.max() if len(self._lots) else 1))
+            kept = hopeful[np.argpartition(lots[hopeful], _SAMPLE_ROWS - 1)[:_SAMPLE_ROWS]]
+            self._sample, self._lots = self._sample[kept], lots[kept]
 
 
 class _Sample:
@@ -76,14 +78,17 @@ class _Sample:
         self._ties: dict[Coding, int] = {}
 
     def coding(self, center: float, spread: float) -> Coding:
+        if not self.ties(whole := (center, _power_of_two(spread))):
+            return whole
         # An outlier can widen the spread until the other values underflow.
         with np.errstate(over="ignore"):
             distances = np.unique(abs(self.values[self.values != center] - center))
-        typical = _low_median(distances) if len(distances) else spread
-        return min(((center, _power_of_two(width)) for width in (spread, typical)), key=self.ties)
+        return min(whole, (center, _power_of_two(_low_median(distances))), key=self.ties)
 
     def ties(self, coding: Coding) -> int:
         """Pairs that differ, yet share a code."""
+        if len(self.values) == 1:
+            return 0
         if coding not in self._ties:
             codes = ordered_float.encode(self.values, *coding)  # in order, so equal codes are neighbours
             starts = np.concatenate([[True], codes[1:] != codes[:-1]]).nonzero()[0]
@@ -93,12 +98,13 @@ class _Sample:
 
 
 def _low_median(ordered: Numbers) -> float:
-    return float(ordered[(len(ordered) - 1) // 2])
+    return float(ordered[(len(ordered) - 1) // 2]) + 0.0  # never -0, which sorts anywhere among the zeros
 
 
 def _median(ordered: Numbers) -> float:
-    # An exact mean, since the sum of two huge numbers overflows.
-    return statistics.mean([_low_median(ordered), _low_median(ordered[::-1])])
+    low, high = _low_median(ordered), _low_median(ordered[::-1])
+    mean = (low + high) / 2
+    return mean if math.isfinite(mean) else low / 2 + high / 2  # the sum of two huge numbers overflows
 
 
 def _power_of_two(width: float) -> float:
