@@ -163,8 +163,9 @@ class Bench:
         """Sends `items`, and returns the first `count` answers."""
         waiting, received = list(items), []
         for _ in range(500 + 50 * len(waiting)):
+            self.set(sink.ready, willing := ready())  # first, since the source's `ready` may follow it
             self.offer(source, waiting)
-            self.accept(sink, received, ready())
+            self.accept(sink, received, willing)
             self.tick()
             if not waiting and len(received) >= count:
                 self.set(source.valid, 0)

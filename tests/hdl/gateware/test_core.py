@@ -9,7 +9,6 @@ from arf_hdl.gateware import ForestCore
 from arf_hdl.samples import Mode, Samples
 from arf_sim.model import Model
 from arf_sim.model.state import Event
-from hdl.gateware.collisions import garble_collisions
 from hdl.gateware.harness import POISSON_MEAN, Bench, decode, random_codes, tiny_spec
 
 
@@ -21,8 +20,7 @@ def read_state(bench, core):
     return np.array([reply.data for reply in replies], np.uint32)
 
 
-def test_two_lanes_inside_an_amaranth_design_equal_the_model_and_a_reset_clears_them(monkeypatch):
-    garble_collisions(monkeypatch)
+def test_two_lanes_inside_an_amaranth_design_equal_the_model_and_a_reset_clears_them(undefined_collisions):
     spec, rng = tiny_spec(trees=3, lanes=2, depth=2, leaves=4, tests=8, queue=8), Random(0)
     model, m = Model(spec), Module()
     m.submodules.core = core = ForestCore(spec)

@@ -4,6 +4,7 @@ import sys
 from random import Random
 from types import SimpleNamespace
 
+import pytest
 from amaranth import Mux, Signal
 
 from arf_hdl.gateware.parts.memory import ram
@@ -21,7 +22,8 @@ def garbling_ram(m, name, width, depth):
     return SimpleNamespace(en=read.en, addr=read.addr, data=Mux(collided, garbage, read.data)), write
 
 
-def garble_collisions(monkeypatch):
+@pytest.fixture
+def undefined_collisions(monkeypatch):
     for name, module in list(sys.modules.items()):
         if name.startswith("arf_hdl.") and vars(module).get("ram") is ram:
             monkeypatch.setattr(module, "ram", garbling_ram)
