@@ -4,39 +4,34 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
+from importlib.resources import files
 
 import pytest
 
-import arf_hdl
 from campaigns.mutation.mutants import MUTANTS
 from checkout import CHECKOUT
 
-PACKAGE, TESTS = Path(arf_hdl.__file__).parent, CHECKOUT / "tests"
+
+def source(mutant):
+    package, _, file = mutant.file.partition("/")
+    return (files(package) / file).read_text()
 
 
-def test_every_mutant_names_one_place():
-    assert [m for m in MUTANTS if (PACKAGE / "gateware" / m.file).read_text().count(m.right) != 1] == []
+def test_every_mutant_names_one_place_and_tests_that_exist():
+    assert [mutant for mutant in MUTANTS if source(mutant).count(mutant.right) != 1] == []
+    assert [m for m in MUTANTS if not (CHECKOUT / "tests" / m.tests.partition("::")[0]).exists()] == []
 
 
 @pytest.mark.campaign
 @pytest.mark.parametrize("mutant", MUTANTS, ids=lambda mutant: f"{mutant.file}: {mutant.right}")
 def test_it_is_caught(mutant, tmp_path):
-    file = shutil.copytree(PACKAGE, tmp_path / "arf_hdl") / "gateware" / mutant.file
-    file.write_text(file.read_text().replace(mutant.right, mutant.wrong))
+    package = mutant.file.partition("/")[0]
+    shutil.copytree(str(files(package)), tmp_path / package)
+    (tmp_path / mutant.file).write_text(source(mutant).replace(mutant.right, mutant.wrong))
     search_path = os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])
+    options = ["-x", "-q", "--tb=line", "-p", "no:cacheprovider"]
     finished = subprocess.run(
-        [
-            sys.executable,
-            "-m",
-            "pytest",
-            "-x",
-            "-q",
-            "--tb=line",
-            "-p",
-            "no:cacheprovider",
-            TESTS / mutant.tests,
-        ],
+        [sys.executable, "-m", "pytest", *options, CHECKOUT / "tests" / mutant.tests],
         env=os.environ | {"PYTHONPATH": search_path},
         capture_output=True,
         text=True,
