@@ -6,7 +6,7 @@ from amaranth import Cat, Signal
 from arf_hdl.constants import VERDICT_STEP
 from arf_hdl.gateware.management import arbiter
 from arf_hdl.gateware.parts.logic import elements, select
-from campaigns.formal.proof import spy
+from campaigns.formal.proof import shrink, spy
 from hdl.gateware.harness import BINARY, tiny
 
 pytestmark = pytest.mark.campaign
@@ -16,8 +16,7 @@ pytestmark = pytest.mark.campaign
 def test_one_writer_and_splits_before_verdicts_before_samples(
     proof, tmp_path, monkeypatch, delay, background
 ):
-    for name in ("arf_hdl.constants.BLOCK", "arf_hdl.gateware.management.landing.BLOCK"):
-        monkeypatch.setattr(name, 8)
+    shrink(monkeypatch, BLOCK=8)
     visits, landing = (spy(monkeypatch, arbiter, name) for name in ("Visits", "Landing"))
     layouts = tiny(features=BINARY[:1], classes=2, depth=1, delay=delay, background=background)
     tied = dict.fromkeys(("access", "restart", "state_op", "undecided"), 0)

@@ -22,7 +22,7 @@ def test_a_queue_within_its_depth_gives_every_item_once_and_in_order(proof, tmp_
     proof.m.d.comb += output.ready.eq(ready)
     taken = output.valid & ready
     level = proof.count(push, taken, depth)
-    proof.assume(~push | (level < depth))
+    proof.assume(~push | (level < depth) | taken)
 
     proof.holds(~output.valid | level.any() & (output.payload.number == proof.count(taken, 0, 6)))
     waiting = level.any() & ~output.valid
@@ -41,7 +41,9 @@ def test_vote_collection_has_room_for_every_ticket_that_it_takes(proof, tmp_path
     votes = proof.add(vote_collection.VoteCollection(layouts), scores=0)
     admitted = votes.tickets.valid & votes.tickets.ready
     for answered in votes.scores_valid:
-        proof.assume(~answered | proof.count(admitted, answered, 2).any())
+        owed = proof.count(admitted, answered, 2)
+        proof.assume(~answered | owed.any())
+        proof.holds(owed <= 2)
     proof.sends_on(votes.results)
     proof.run(tmp_path, depth=25)
 

@@ -4,30 +4,48 @@ import pytest
 from amaranth import Cat
 
 from arf_boards.alveo.bursts import Reader, Writer
+from arf_boards.alveo.gearbox import Gearbox
 from arf_hdl.gateware import ForestCore
 from arf_hdl.gateware.axi.lite import AxiLiteBridge
+from arf_hdl.gateware.control_block import ControlBlock
 from arf_hdl.gateware.external.bank import Bank
 from arf_hdl.gateware.external.merge import Merge
 from arf_hdl.gateware.layouts import struct
-from hdl.gateware.harness import BINARY, tiny, tiny_spec
+from campaigns.formal.proof import shrink, transfer
+from hdl.gateware.harness import least, least_spec, tiny
 
 pytestmark = pytest.mark.campaign
-LEAST = {"trees": 1, "depth": 1, "slots": 1, "tests": 2, "delay": 0, "tag_bits": 1, "background": False}
 
 
+@pytest.mark.parametrize("queue", [2, 1], ids=["pipelined", "compact"])
 @pytest.mark.parametrize("stream", ["results", "state_replies"])
-def test_the_whole_core(proof, tmp_path, monkeypatch, stream):
-    # The waits after a reset would put the covers out of reach.
-    monkeypatch.setattr("arf_hdl.gateware.core._flush_clocks", lambda layouts: 1)
-    monkeypatch.setattr("arf_hdl.gateware.state_port.port.settling_clocks", lambda layouts: 1)
-    monkeypatch.setattr("arf_hdl.gateware.state_port.port._rows_to_clear", lambda layouts: (1, 1))
-    core = proof.add(ForestCore(tiny_spec(BINARY[:1], classes=2, queue=2, **LEAST)))
+def test_the_whole_core(proof, tmp_path, monkeypatch, stream, queue):
+    # The waits after a reset, and steps of their real length, would put the covers out of reach.
+    shrink(monkeypatch, _flush_clocks=lambda layouts: 1, settling_clocks=lambda layouts: 1)
+    shrink(monkeypatch, _rows_to_clear=lambda layouts: (1, 1), _SETTLING=-5)
+    core = proof.add(ForestCore(least_spec(queue=queue)))
     proof.sends_on(getattr(core, stream))
     asking, other = (core.samples, core.state_requests)[:: 1 if stream == "results" else -1]
     proof.hint(
         asking.valid & (asking.payload.as_value() == 1) & ~other.valid & (other.payload.as_value() == 0)
     )
     proof.run(tmp_path, depth=50)
+
+
+def test_the_control_block(proof, tmp_path):
+    block = proof.add(ControlBlock(least()))
+    requests, replies = block.state_requests, block.state_replies
+    unanswered = proof.count(transfer(requests), replies.valid, 1)
+    proof.assume(~replies.valid | unanswered.any())
+    proof.holds(~replies.valid | replies.ready)
+    proof.sends_on(requests)
+    proof.run(tmp_path, depth=8)
+
+
+@pytest.mark.parametrize(("in_bits", "out_bits"), [(1, 3), (3, 1), (2, 2)])
+def test_a_gearbox(proof, tmp_path, in_bits, out_bits):
+    proof.sends_on(proof.add(Gearbox(in_bits, out_bits)).output)
+    proof.run(tmp_path, depth=8)
 
 
 def test_the_register_bus(proof, tmp_path):
