@@ -20,7 +20,7 @@ from arf_fpga.data.cells import (
     not_single,
     to_number,
 )
-from arf_fpga.data.notes import log
+from arf_fpga.data.notes import logger
 from arf_fpga.data.source import Source, abridge
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import (
@@ -148,7 +148,7 @@ class Encoder:
         """Name each column that the specification does not know, once."""
         if extra := [name for name in names if name not in self._accounted_for]:
             self._accounted_for.update(extra)
-            log.warning("not in the specification, so left out: %s", abridge(extra))
+            logger.warning("not in the specification, so left out: %s", abridge(extra))
 
 
 def _locate(source: Source, places: Sequence[int], row: int) -> str:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arf_fpga.data.cells import to_text
-from arf_fpga.data.notes import log
+from arf_fpga.data.notes import logger
 from arf_hdl.spec import IntegerFeature, NumericFeature, Spec, ordered_float
 
 _JUDGED_ROWS, _FEWEST_LEVELS = 128, 3
@@ -57,7 +57,7 @@ class NumberCoder:
         for row in np.flatnonzero((steps > _JUDGED_ROWS // 4) & (levels < _FEWEST_LEVELS)):
             if (name := self._names[row]) not in self._blurred:
                 self._blurred.add(name)
-                log.warning(
+                logger.warning(
                     "column %r has moved to about %g, so far from its center %g that its values share a few "
                     "codes; a specification from newer rows would tell them apart",
                     *(name, np.nanmedian(ordered[row]), self._centers[row, 0]),

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arf_fpga.data.cells import Cells, Distinct, may_be_class, to_number, to_text, to_truth
-from arf_fpga.data.notes import log
+from arf_fpga.data.notes import logger
 from arf_fpga.data.source import abridge
 from arf_hdl.spec import Categorical, Label, NominalFeature
 
@@ -121,7 +121,7 @@ class Vocabulary:
         if column.declared and known < len(column.names) + (_NOTED_CLASSES if self._is_label else 1):
             kind = "class" if self._is_label else "category"
             effect = "takes a spare code" if known < column.count else "makes the forest grow"
-            log.warning("column %r: the new %s %r %s", column.name, kind, text, effect)
+            logger.warning("column %r: the new %s %r %s", column.name, kind, text, effect)
         self._adoptions.changed[column.name] = self
         return self._enter(text)
 
@@ -143,5 +143,5 @@ class Vocabulary:
     def _read_as_missing(self, problem: str, advice: str) -> int:
         if not self._has_noted:
             self._has_noted = True
-            log.warning("column %r: %s; %s", self._column.name, problem, advice)
+            logger.warning("column %r: %s; %s", self._column.name, problem, advice)
         return self._missing

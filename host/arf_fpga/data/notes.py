@@ -14,8 +14,8 @@ T = TypeVar("T")
 _OPTION = re.compile(r"(?<= )--(?:no-)?([a-z]+(?:-[a-z]+)*)")
 _is_quiet = ContextVar("is_quiet", default=False)
 
-log = logging.getLogger(__name__)
-log.addFilter(lambda note: not _is_quiet.get())
+logger = logging.getLogger(__name__)
+logger.addFilter(lambda note: not _is_quiet.get())
 
 
 def quietly(call: Callable[..., T], *arguments: Any) -> T:

@@ -14,7 +14,7 @@ from arf_fpga.data.cells import to_text
 from arf_fpga.data.compression import is_compressed
 from arf_fpga.data.csv.file import CsvFile
 from arf_fpga.data.marks import WithMissing
-from arf_fpga.data.notes import log
+from arf_fpga.data.notes import logger
 from arf_fpga.data.parquet_file import ParquetFile, is_parquet
 from arf_fpga.data.pipe import Pipe
 from arf_fpga.data.replay import Replayed
@@ -152,8 +152,8 @@ def _note_guesses(source: Source, given: Reading) -> None:
         return
     layout = source.layout
     if layout.title_rows and given.title_rows is None:
-        log.warning("%s: skipped the title above line %d", source.name, layout.title_rows + 1)
+        logger.warning("%s: skipped the title above line %d", source.name, layout.title_rows + 1)
     if layout.has_units:
-        log.warning("%s: skipped the row of units", source.locate(layout.first_line - 1))
+        logger.warning("%s: skipped the row of units", source.locate(layout.first_line - 1))
     if layout.has_row_names:
-        log.warning("%s: the header is one name short; skipped the first column as row names", source.name)
+        logger.warning("%s: the header is one name short; skipped the first column as row names", source.name)

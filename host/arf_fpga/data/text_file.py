@@ -12,7 +12,7 @@ from zipfile import BadZipFile
 import charset_normalizer
 
 from arf_fpga.data.compression import open_unpacked
-from arf_fpga.data.notes import log
+from arf_fpga.data.notes import logger
 from arf_fpga.data.pipe import Pipe
 from arf_hdl.errors import ArfError
 
@@ -101,7 +101,9 @@ class TextFile:
         unicode = charset_normalizer.from_bytes(sample, cp_isolation=["utf_8", "utf_16"], threshold=math.inf)
         if match := unicode.best():
             return match.encoding
-        log.warning("%s is read as %s; if its letters look wrong, give --encoding", self.name, self._legacy)
+        logger.warning(
+            "%s is read as %s; if its letters look wrong, give --encoding", self.name, self._legacy
+        )
         return self._legacy
 
     def _explain(self, flaw: str) -> str:

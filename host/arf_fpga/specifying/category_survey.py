@@ -5,7 +5,7 @@ from decimal import Decimal
 from unicodedata import normalize
 
 from arf_fpga.data.cells import Cells, as_distinct, may_be_class, plain, to_number, to_text
-from arf_fpga.data.notes import log
+from arf_fpga.data.notes import logger
 from arf_fpga.data.source import Source
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import MAX_CATEGORIES, MAX_CLASSES, BinaryFeature, Feature, NominalFeature
@@ -55,7 +55,7 @@ class CategorySurvey:
                 )
             classes += sorted(doubtful)
         if self._newcomer and self._newcomer[1] in classes and self._rows > _ROWS_A_CLASS * len(classes):
-            log.warning(
+            logger.warning(
                 "%s: only this last row has the class %r; if it is a footer or cut short, remove it",
                 *(self._source.locate(self._newcomer[0]), self._newcomer[1]),
             )
@@ -76,7 +76,9 @@ class CategorySurvey:
         spellings: dict[Decimal, str] = {}
         for text in present:
             if (first := spellings.setdefault(Decimal(text), text)) != text:
-                log.warning("%s: in column %r, %s is read as %s", self._source.name, self._name, text, first)
+                logger.warning(
+                    "%s: in column %r, %s is read as %s", self._source.name, self._name, text, first
+                )
         return [spellings[number] for number in sorted(spellings)]
 
     def _note_lookalikes(self, words: Sequence[str]) -> None:
@@ -84,7 +86,7 @@ class CategorySurvey:
         seen: dict[str, str] = {}
         for text in words:
             if (first := seen.setdefault(plain(text).rstrip("."), text)) != text:
-                log.warning(
+                logger.warning(
                     "%s: in column %r, %a and %a count as different values",
                     *(self._source.name, self._name, first, text),
                 )
@@ -95,7 +97,7 @@ class CategorySurvey:
         if not values:
             raise ArfError(f"{self._source.name}: column {self._name!r} is empty; leave it out with --ignore")
         if len(values) > max(MANY_CATEGORIES, self._rows / 2) and self._name not in self._source.categories:
-            log.warning(
+            logger.warning(
                 "%s: column %r has %d categories in %d rows; if it is an id or a date, use --ignore",
                 *(self._source.name, self._name, len(values), self._rows),
             )

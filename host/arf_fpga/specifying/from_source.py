@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from arf_fpga.data.cells import to_number
-from arf_fpga.data.notes import log
+from arf_fpga.data.notes import logger
 from arf_fpga.data.source import Source, abridge
 from arf_fpga.specifying.category_survey import CategorySurvey, too_many_classes
 from arf_fpga.specifying.open_survey import OpenSurvey
@@ -108,9 +108,9 @@ def _survey_and_screen(
     names = [name for name in surveys if name in left_out]
     if names:
         found = ", ".join(f"{name!r} ({left_out[name]})" for name in names)
-        log.warning("%s: left out %s; --keep COLUMN makes one a feature", source.name, found)
+        logger.warning("%s: left out %s; --keep COLUMN makes one a feature", source.name, found)
     if copies.names:
-        log.warning(
+        logger.warning(
             "%s: %s gives the label away in every row; if it is a copy of it, use --ignore",
             *(source.name, abridge(copies.names)),
         )
@@ -159,7 +159,7 @@ def _classes(source: Source, label: str, classes: list[str], roles: Roles) -> li
         )
     marks = [text for text in classes if (number := to_number(text)) != number]
     if marks and label not in source.categories:
-        log.warning(
+        logger.warning(
             "%s: the label %s is read as a class; if it means unlabelled, leave such cells blank",
             *(source.name, abridge(marks)),
         )

@@ -9,7 +9,7 @@ import numpy as np
 
 from arf_fpga.data.cells import to_text
 from arf_fpga.data.memory import MemoryTable, as_column, columns_of, same_values, title_of, unused_name
-from arf_fpga.data.notes import log, naming_keywords
+from arf_fpga.data.notes import logger, naming_keywords
 from arf_fpga.data.opening import given_reading, is_binary_by_default, open_source
 from arf_fpga.data.source import abridge
 from arf_fpga.specifying.from_source import Reference, Roles, infer_from_source
@@ -98,5 +98,5 @@ def _with_labels(data: Any, y: Any, roles: Roles) -> tuple[MemoryTable, Roles]:
     else:
         columns.append((label, labels))
     if copies := [name for name in copies if name != label]:
-        log.warning("equal to y in every row, so left out: %s", abridge(copies))
+        logger.warning("equal to y in every row, so left out: %s", abridge(copies))
     return MemoryTable(columns), replace(roles, label=label, ignore=[*roles.ignore, *copies])

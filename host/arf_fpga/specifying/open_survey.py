@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arf_fpga.data.cells import Cells, Distinct, to_number, to_text
-from arf_fpga.data.notes import log
+from arf_fpga.data.notes import logger
 from arf_fpga.data.source import Source
 from arf_fpga.specifying.category_survey import MANY_CATEGORIES, CategorySurvey
 from arf_fpga.specifying.scaling import Scaling
@@ -99,6 +99,8 @@ class OpenSurvey:
     def _numeric(self) -> NumericFeature:
         coding = self._scaling.center_and_scale()
         if coding is None:
-            log.warning("%s: column %r has no values; --ignore leaves it out", self._source.name, self._name)
+            logger.warning(
+                "%s: column %r has no values; --ignore leaves it out", self._source.name, self._name
+            )
             return NumericFeature(name=self._name)
         return NumericFeature(name=self._name, center=coding[0], scale=coding[1])

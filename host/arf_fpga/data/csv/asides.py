@@ -6,7 +6,7 @@ import re
 from arf_fpga.data.cells import is_word
 from arf_fpga.data.csv.decimal_mark import is_numeral
 from arf_fpga.data.csv.layout import Layout
-from arf_fpga.data.notes import log
+from arf_fpga.data.notes import logger
 from arf_fpga.data.text_file import Piece
 
 _RECALLED = 1 << 16  # characters
@@ -67,4 +67,4 @@ class Asides:
     def _note(self, line: int, what: str) -> None:
         if what not in self._noted:
             self._noted.add(what)
-            log.warning("%s, line %d: skipped %s", self._name, line, what)
+            logger.warning("%s, line %d: skipped %s", self._name, line, what)
