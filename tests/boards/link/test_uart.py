@@ -46,6 +46,13 @@ def test_a_glitch_is_no_byte():
     assert receive(BitRate(80_000_000, 3_000_000), [1, 0, 0, 0, 1]) == []
 
 
+@pytest.mark.parametrize("gap", range(8, 16))
+def test_after_a_glitch_the_next_byte_is_timed_from_its_own_start(gap):
+    clocks = 8 / 1.02
+    byte = [LEVELS[20 + int(clock / clocks)] for clock in range(int(10 * clocks))]
+    assert receive(BitRate(8_000_000, 1_000_000), [1, 0, *[1] * gap, *byte]) == [DATA[2]]
+
+
 @pytest.mark.parametrize(("mhz", "mbaud"), RATES)
 def test_the_transmitter_keeps_the_rate_and_leaves_no_gap(mhz, mbaud):
     dut, clocks, line = UartTransmitter(BitRate(int(mhz * 1e6), mbaud * 10**6)), mhz / mbaud, []
