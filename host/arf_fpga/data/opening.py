@@ -13,7 +13,7 @@ from arf_fpga.data.arff.parsing import is_arff
 from arf_fpga.data.cells import to_text
 from arf_fpga.data.compression import is_compressed
 from arf_fpga.data.csv.file import CsvFile
-from arf_fpga.data.marks import WithMissing
+from arf_fpga.data.marks import with_missing
 from arf_fpga.data.notes import logger
 from arf_fpga.data.parquet_file import ParquetFile, is_parquet
 from arf_fpga.data.pipe import Pipe
@@ -69,8 +69,7 @@ def open_source(
         else:
             source = opener.of_file()
         _note_guesses(source, given)
-        if marks := [*dict.fromkeys([*opener.kept.missing, *given.missing])]:
-            source = WithMissing(source, marks)
+        source = with_missing(source, [*dict.fromkeys([*opener.kept.missing, *given.missing])])
         yield Replayed(source, folder / "blocks") if replay and not source.pipe else source
 
 

@@ -163,7 +163,8 @@ class Forest(Lifecycle):
         """The accuracy of `predict`, over the rows that have a label."""
         predictions, labels = self.predict(X).tolist(), as_column(y, "y").tolist()
         require_a_label_each(len(predictions), len(labels))
-        weights = np.array([clean(label) is not None for label in labels], float)
+        blank = self._fitted().marks.blank
+        weights = np.array([clean(blank(label)) is not None for label in labels], float)
         if not weights.any():
             raise ArfError("y has no labels: every value is missing")
         hits = [clean(label) == clean(answer) for label, answer in zip(labels, predictions, strict=True)]

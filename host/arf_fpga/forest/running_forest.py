@@ -14,6 +14,7 @@ from arf_fpga.checkpoint import Checkpoint
 from arf_fpga.checkpoint.manifest import Caller
 from arf_fpga.coding.encoding import UNLABELLED, Encoder, Rows
 from arf_fpga.data.cells import cleaned
+from arf_fpga.data.marks import Marks, with_missing
 from arf_fpga.data.memory import Columns, MemoryTable, default_names
 from arf_fpga.data.notes import naming_keywords
 from arf_fpga.evaluation.history import History
@@ -45,6 +46,7 @@ class RunningForest:
         self.backend = open_backend(backend, spec, **link)
         self._backend_name, self.is_by_name_only = backend, False
         self.labels = OwnLabels(spec.label.names)
+        self.marks = Marks(spec.reading.missing)
         self.recency = scheduler.recency
         self._scheduler, self._followed = scheduler, spec
         self._lock = Lock()  # threads that predict would otherwise share the row's buffers
@@ -133,7 +135,7 @@ class RunningForest:
     @naming_keywords()
     def adopt_label(self, label: Any) -> int:
         """Return the label's class, and from now on answer with labels like it."""
-        if (index := self._encoder.encode_label(label)) != UNLABELLED:
+        if (index := self._encoder.encode_label(self.marks.blank(label))) != UNLABELLED:
             self._follow()
             self.labels.adopt(index, label)
         return index
@@ -168,7 +170,7 @@ class RunningForest:
         table = MemoryTable([*(column for column in columns if column[0] != label), (label, labels)])
         before = self._follow()
         try:
-            blocks = list(self._encoder.read(table))
+            blocks = list(self._encoder.read(with_missing(table, self.marks.texts)))
         except ArfError:
             self._start_coding(before)  # gives back the spare codes that these rows took
             raise

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from arf_fpga.backends import Backend
 from arf_fpga.coding.encoding import Encoder
 from arf_fpga.data.cells import clean, to_number
+from arf_fpga.data.marks import Marks
 from arf_fpga.data.memory import cells_of, column_name
 from arf_fpga.data.notes import naming_keywords
 from arf_fpga.reuse.backend import Reusing
@@ -58,9 +59,11 @@ def _counted(step: Step, backend: Reusing) -> Step:
 class _KnownCodes(dict[Any, int]):
     """The codes that the encoder has given to the values of a feature that is not numeric."""
 
-    def __init__(self, feature: Feature) -> None:
-        is_integer = isinstance(feature, IntegerFeature)
-        self._own = range(feature.minimum, feature.maximum + 1) if is_integer else range(0)  # type: ignore[union-attr]
+    def __init__(self, feature: Feature, marks: Marks) -> None:
+        super().__init__(dict.fromkeys(marks.numbers, 0))  # the code of a missing value
+        self._own = range(0)  # the integers that are their own codes
+        if isinstance(feature, IntegerFeature):
+            self._own = range(feature.minimum, feature.maximum + 1)
 
     def __missing__(self, cell: Any) -> int:
         if type(cell) is int and cell in self._own:
@@ -77,6 +80,7 @@ class _KnownCodes(dict[Any, int]):
 class RowCoder:
     """Gives `Encoder.encode_row`'s codes, and leaves to it each row that has a new or a bad value.
 
+    The specification's marks for missing values are blanked first.
     It calls `make_room` after giving a code that is wider than `spec` has it.
     """
 
@@ -88,13 +92,13 @@ class RowCoder:
         make_room: Callable[[], Spec],
     ) -> None:
         self._encoder, self._names_by_position, self._make_room = encoder, names_by_position, make_room
-        self._limits = _code_limits(spec)
+        self._limits, self._marks = _code_limits(spec), Marks(spec.reading.missing)
         self.codes = np.zeros((1, len(spec.features)), np.uint32)
         self._row = self.codes[0]
         self._last: dict[Any, Any] | None = None
 
         numeric = {i: f for i, f in enumerate(spec.features) if isinstance(f, NumericFeature)}
-        self._known = [_KnownCodes(f) for i, f in enumerate(spec.features) if i not in numeric]
+        self._known = [_KnownCodes(f, self._marks) for i, f in enumerate(spec.features) if i not in numeric]
         self._places = list(numeric), [i for i in range(len(spec.features)) if i not in numeric]
         self._numeric_places, self._other_places = (np.array(places, np.intp) for places in self._places)
         self._numbers, self._others = np.zeros(len(numeric)), np.zeros(len(self._known), np.uint32)
@@ -134,6 +138,8 @@ class RowCoder:
     def _code_familiar(self, numbers: list[Any], others: Any) -> bool:
         if not PLAIN_NUMBERS.issuperset(map(type, numbers)):
             numbers = [cell if type(cell) in PLAIN_NUMBERS else _spelt_number(cell) for cell in numbers]
+        if marked := self._marks.numbers:
+            numbers = [nan if number in marked else number for number in numbers]
         try:
             if self._known:
                 self._pack_others(*map(getitem, self._known, others))
@@ -147,7 +153,7 @@ class RowCoder:
 
     @naming_keywords()
     def _code_anything(self, cells: Sequence[Any]) -> None:
-        self.codes[:] = self._encoder.encode_row(cells)
+        self.codes[:] = self._encoder.encode_row([*map(self._marks.blank, cells)])
         if (self._row >= self._limits).any():
             self._limits = _code_limits(self._make_room())
         for known, place in zip(self._known, self._places[1], strict=True):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from arf_fpga.data.cells import to_text
+from arf_fpga.data.marks import with_missing
 from arf_fpga.data.memory import MemoryTable, as_column, columns_of, same_values, title_of, unused_name
 from arf_fpga.data.notes import logger, naming_keywords
 from arf_fpga.data.opening import given_reading, is_binary_by_default, open_source
@@ -47,8 +48,9 @@ def infer_spec(
 
     The labels are `y`, or else the column `label`, or else the last column; `classes` declares them if the
     data lacks some. Values that come later take spare codes, to which the model adds if it may `grow`.
-    `integer` maps columns to types such as "u12" or "s16". `binary` gives a built-in
-    stream the papers' features. `settings` are fields of the learner or the hardware, such as `trees=10`.
+    `integer` maps columns to types such as "u12" or "s16". `missing` names marks such as -9999, which then
+    hold for all of the forest's rows. `binary` gives a built-in stream the papers' features.
+    `settings` are fields of the learner or the hardware, such as `trees=10`.
     """
     settings = {
         key: value.item() if isinstance(value, np.generic) else value for key, value in settings.items()
@@ -72,18 +74,18 @@ def infer_spec(
         binary = is_binary_by_default(fspath(data), preset) if binary is None else binary
         with open_source(fspath(data), seed=learner.seed, given=given, binary=binary) as source:
             spec = infer_from_source(source, roles, learner, hardware)
-    elif keywords := given.model_dump(exclude_defaults=True):
-        raise ArfError(
-            f"{min(keywords)}= is for reading a file; a table in memory marks gaps with NaN or None"
-        )
     else:
+        for keyword in given.model_dump(exclude_defaults=True, exclude={"missing"}):
+            logger.warning("%s= is for reading a file, and has no effect on a table in memory", keyword)
         table, roles = (MemoryTable(columns_of(data)), roles) if y is None else _with_labels(data, y, roles)
-        spec = infer_from_source(table, roles, learner, hardware)
+        spec = infer_from_source(with_missing(table, given.missing), roles, learner, hardware)
     return with_spares(spec, spare_classes or None, spare_categories or None).with_fields(grow=grow)
 
 
-def _listed(references: Any) -> list[Reference]:
-    return [references] if isinstance(references, str) or not np.iterable(references) else list(references)
+def _listed(values: Any) -> list[Any]:
+    if values is None:
+        return []
+    return [values] if isinstance(values, str) or not np.iterable(values) else list(values)
 
 
 def _with_labels(data: Any, y: Any, roles: Roles) -> tuple[MemoryTable, Roles]:

@@ -31,7 +31,6 @@ def test_tables_in_memory_agree_with_the_file(write):
         (np.eye(3), {"integer": {0: "u33"}}, "u1 to u32"),
         (np.eye(3), {"y": [0, 1]}, "has 2 rows"),
         ({"x": [[1], [2, 3]], "y": [0, 1]}, {}, "row 0, column 'x': a cell must be a single value"),
-        (np.eye(3), {"missing": -999}, "missing= is for reading a file"),
         ({"x": [1, 2], "y": [1, 1]}, {}, "In Python, give infer_spec label=, ignore=, spare_classes="),
         (3, {}, "must be a table, not 3"),
         ("led-abrupt", {}, "did you mean led-abrupt-"),
@@ -85,3 +84,8 @@ def test_python_numbers_are_coded_as_their_spellings_are(cells):
         == codes[1].tolist()
         == [Encoder(spec).encode_row([c, c])[0].tolist() for c in cells]
     )
+
+
+def test_the_keywords_for_a_file_change_nothing_and_are_noted(caplog):
+    assert infer_spec(np.eye(3), header=False, separator=";", missing=None) == infer_spec(np.eye(3))
+    assert "separator= is for reading a file" in caplog.text
