@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from io import IncrementalNewlineDecoder
 from pathlib import Path
 from typing import NamedTuple
-from zipfile import BadZipFile
 
 import charset_normalizer
 
-from arf_fpga.data.compression import open_unpacked
+from arf_fpga.data.compression import Unreadable, unpacked_chunks
 from arf_fpga.data.notes import logger
 from arf_fpga.data.pipe import Pipe
 from arf_hdl.errors import ArfError
@@ -56,19 +55,23 @@ class TextFile:
 
     def _pieces(self, size: int) -> Iterator[Piece]:
         line, rest = 1, ""
-        for text, is_last in self._texts(size):
-            text = text.removeprefix("\ufeff") if line == 1 and not rest else rest + text
-            if is_last and text and not text.endswith("\n"):
-                text += "\n"
-            flaw = _FLAW.search(text) if "\0" in text or "\ufffe" in text else None
-            end = text.rfind("\n", 0, flaw.start() if flaw else None) + 1
-            if end or is_last:
-                yield Piece(line, text[:end], is_last and not flaw)
-            line, rest = line + text.count("\n", 0, end), text[end:]
-            if flaw:
-                raise self.error(line, self._explain(flaw[0]))
-            if len(rest) > _LONGEST_LINE:
-                raise self.error(line, f"a line exceeds {_LONGEST_LINE >> 20} MiB; is this a table?")
+        try:
+            for text, is_last in self._texts(size):
+                text = text.removeprefix("\ufeff") if line == 1 and not rest else rest + text
+                if is_last and text and not text.endswith("\n"):
+                    text += "\n"
+                flaw = _FLAW.search(text) if "\0" in text or "\ufffe" in text else None
+                end = text.rfind("\n", 0, flaw.start() if flaw else None) + 1
+                if end or is_last:
+                    yield Piece(line, text[:end], is_last and not flaw)
+                line, rest = line + text.count("\n", 0, end), text[end:]
+                if flaw:
+                    raise self.error(line, self._explain(flaw[0]))
+                if len(rest) > _LONGEST_LINE:
+                    raise self.error(line, f"a line exceeds {_LONGEST_LINE >> 20} MiB; is this a table?")
+        except Unreadable as error:
+            where = f", from line {line} on" if line > 1 else ""
+            raise ArfError(f"{self.name}{where}: {error}") from None
 
     def _texts(self, size: int) -> Iterator[tuple[str, bool]]:
         newlines, decoder = IncrementalNewlineDecoder(None, translate=True), None
@@ -84,15 +87,8 @@ class TextFile:
 
     def _chunks(self, size: int) -> Iterator[tuple[bytes, bool]]:
         """Bytes up to the end of a line, and whether they are the last."""
-        try:
-            with open_unpacked(self.path) as file:
-                while chunk := file.read(size) + file.readline(_LONGEST_LINE):
-                    yield chunk, self.pipe is None and not file.peek(1)
-        except BadZipFile as error:
-            raise ArfError(f"{self.name}: cannot read this zip file: {error}") from None
-        except Exception as error:  # each kind of compression has errors of its own
-            problem = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
-            raise ArfError(f"{self.name}: {problem}") from None
+        for chunk, is_last in unpacked_chunks(self.path, size, _LONGEST_LINE):
+            yield chunk, is_last and self.pipe is None
         if self.pipe and self.pipe.is_followed:
             yield from self.pipe.chunks(size)
 

@@ -1,12 +1,16 @@
 """Compression and encodings."""
 
+import bz2
 import gzip
+import lzma
+import random
 import zipfile
 
 import pytest
 from xopen import xopen
 
 from arf_fpga import ArfError
+from arf_fpga.data.text_file import TextFile
 from host.data.clean_table import BODY, CLEAN
 
 pytestmark = pytest.mark.usefixtures("each_parser")
@@ -33,6 +37,23 @@ def test_other_compression(read, tmp_path):
         archive.writestr("xl/workbook.xml", "")
     with pytest.raises(ArfError, match=r"workbook.*save the table alone as CSV"):
         read(path.read_bytes())
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress], ids=["gzip", "bzip2", "xz"])
+def test_a_damaged_later_part_is_not_taken_for_the_end(write, pack):
+    text = random.Random(0).randbytes(20_000).hex("\n", 10) + "\n"
+    part = pack(text.encode())
+
+    def pieces(content):
+        return TextFile(write(content), "data", None, None).pieces(1000)
+
+    assert "".join(piece.text for piece in pieces(part + part)) == text + text
+    lines = []
+    with pytest.raises(ArfError, match="the compressed file is damaged") as refusal:
+        for piece in pieces(part + b"?" + part[1:]):
+            lines += piece.text.splitlines()
+    assert lines == text.splitlines()[: len(lines)]
+    assert f"data, from line {len(lines) + 1} on: " in str(refusal.value)
 
 
 def test_letters_outside_ascii_may_first_come_late(read, caplog):
