@@ -71,15 +71,25 @@ def test_a_quoted_percent_sign_is_no_comment(read):
 SMALL = "@relation r\n@attribute x real\n@attribute y {p,q}\n@data\n1,p\n2.5,q\n"
 
 
-@pytest.mark.parametrize("rows", ["?, q,\n7, ?,\n", "?,'q'\n% between\n\n'7',?\n", "?,q % why\n7,?\n"])
+@pytest.mark.parametrize(
+    "rows", ["?, q,\n7, ?,\n", "?,'q'\n% between\n\n'7',?\n", "?,q % why\n7,?\n", "?,q\n,\n7,?\n,\n"]
+)
 def test_rows_that_are_nearly_csv_read_the_same(read, rows):
     assert read(SMALL + rows) == read(SMALL + "{0 ?, 1 q}\n{0 7, 1 ?}\n")
 
 
-@pytest.mark.parametrize("row", ["3,r", "3,p,p", "NA,p", ","])
+@pytest.mark.parametrize("row", ["3,r", "3,p,p", "3,p,?", "NA,p"])
 def test_a_bad_row_among_plain_ones_is_named(read, row):
     with pytest.raises(ArfError, match="line 7: "):
         read(f"{SMALL}{row}\n4,p\n")
+
+
+def test_a_blank_before_a_value_counts_only_within_quotes(read):
+    assert read(SMALL.replace("{p,q}", "{p,q,' q'}") + "3, q\n4,' q'\n")[2] == [0, 1, 1, 2]
+
+
+def test_a_stray_line_in_the_header_is_passed_over(read):
+    assert read(SMALL.replace("@data", "sets: {}\n@data")) == read(SMALL)
 
 
 def test_a_sparse_row_leaves_out_the_string_0(read):

@@ -18,7 +18,7 @@ from arf_hdl.spec import Reading
 Lines = Sequence[tuple[int, str]]
 
 _PIECE_BYTES = 1 << 22
-_UNLIKE_CSV = ("{", "\\", '"', "''", "'?'")
+_UNLIKE_CSV = ("{", "\\", '"', "''", "'?'", ", ")
 
 
 class ArffFile(Source):
@@ -58,9 +58,13 @@ class ArffFile(Source):
         """None unless the rows are many, plain CSV, and have only numbers and declared values."""
         text = "\n".join([text.removesuffix(",") for _, text in lines])
         has_strings = len(self._numeric) + len(self.categories) < len(self.columns)
-        if len(text) < database.QUICK_FROM or has_strings or any(mark in text for mark in _UNLIKE_CSV):
+        if len(text) < database.QUICK_FROM or has_strings:
             return None
-        parser.load(text if "'" in text else text.replace(", ", ","))
+        text = text if "'" in text else text.replace(", ", ",")
+        is_even = text.count(",") == len(lines) * (len(self.columns) - 1)  # duckdb drops a surplus ?
+        if not is_even or any(mark in text for mark in _UNLIKE_CSV):
+            return None
+        parser.load(text)
         try:
             arrays = parser.columns(range(len(self.columns)), self._numeric, ALWAYS_MISSING)
         except database.QueryError:

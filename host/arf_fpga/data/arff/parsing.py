@@ -37,7 +37,7 @@ class Header(NamedTuple):
 def statements(piece: Piece) -> list[tuple[int, str]]:
     """The numbered lines, without those that are empty or comments."""
     lines = enumerate(map(str.strip, piece.text.split("\n")), piece.first_line)
-    return [(line, text) for line, text in lines if text and text[0] != "%"]
+    return [(line, text) for line, text in lines if text not in ("", ",") and text[0] != "%"]
 
 
 def is_arff(file: TextFile) -> bool:
@@ -66,10 +66,12 @@ def read_header(file: TextFile) -> Header:
 
 
 def _respelt(file: TextFile, line: int, text: str) -> str:
+    if not text.startswith("@"):  # liac-arff passes over it
+        return text
     for pattern, replacement in _RESPELLINGS:
         text = pattern.sub(replacement, text)
     # liac-arff takes exponential time to refuse this.
-    if text.startswith("@") and re.search(r"\s\{.*,", text) and not text.endswith("}"):
+    if re.search(r"\s\{.*,", text) and not text.endswith("}"):
         raise arff.BadAttributeType
     if re.search(r"\{\s*\}$", text):
         raise file.error(line, "the attribute declares no values; list them in the braces")
