@@ -38,7 +38,6 @@ FORMS = {
     "a code fence": f"```csv\n{CLEAN}```\n",
     "a hint for Excel": "sep=;\n" + CLEAN.replace(",", ";"),
     "totals below": CLEAN + "7.5,Total,\n,,\n",
-    "means below": CLEAN + "2.5,Average,\n",
     "a remark below": CLEAN + "Source: our own,,\n",
     "a count from psql": CLEAN + "(4 rows)\n",
     "a count from sqlcmd": CLEAN + "\n(4 rows affected)\n",
@@ -146,6 +145,13 @@ def test_rows_that_resemble_a_title_or_a_total_stay(read):
     assert len(read(",,yes\n" + BODY, header=False)[2]) == 5
     assert read("x,loss\n1,partial\n2,slight\n3,total\n")[2] == [0, 1, 2]
     assert read("x,grade,y\n1,good,0\n2,poor,1\n3,average,1\n")[2] == [0, 1, 1]
+
+
+def test_a_last_row_of_means_is_skipped_only_below_numbers(read):
+    numbers = "hour,x,y\n1,4,p\n2,6,q\n"
+    assert read(numbers + "Average,5,\n") == read(numbers)
+    assert read("grade,x,y\ngood,1,p\npoor,2,q\naverage,3,\n")[2] == [0, 1, -1]
+    assert read("x,grade,y\n1,good,p\n2,poor,q\n3,average,\n")[2] == [0, 1, -1]
 
 
 def test_a_last_row_is_no_total_if_an_earlier_piece_has_its_word(read, monkeypatch):

@@ -61,7 +61,9 @@ class Asides:
         if len(set(words)) != 1 or words[0] in above or words == cells[-1:]:
             return None
         is_remark = len(cells) > 2 and not any(cells[1:])
-        is_mean = not cells[-1] and _MEANS.fullmatch(words[0])  # with a label, it may well be a grade
+        # Below a word, "average" may well be a grade.
+        cell_above = above.rstrip("\n").rpartition("\n")[2].partition(self._separator)[0]
+        is_mean = not cells[-1] and _MEANS.fullmatch(cells[0]) and is_numeral(cell_above)
         return words[0] if is_remark or is_mean or _TOTALS.fullmatch(words[0]) else None
 
     def _note(self, line: int, what: str) -> None:
