@@ -63,6 +63,12 @@ def test_errors_name_the_line(read, content, message):
         read(content)
 
 
+@pytest.mark.parametrize("row", ["1,red,on,z,{3}", "{0 1}, {0.5}"])
+def test_instance_weights_are_refused_by_name(read, row):
+    with pytest.raises(ArfError, match="line 8: instance weights are not read"):
+        read(HEADER + row)
+
+
 def test_a_quoted_percent_sign_is_no_comment(read):
     spec, _, _ = read("@relation r\n@attribute s string\n@attribute y {a,b}\n@data\n'5 % off',a % sale\n")
     assert spec.features[0].values == ("5 % off",)

@@ -25,6 +25,7 @@ _RESPELLINGS = [
 _QUOTED = r"""('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")"""
 _QUOTED_OR_COMMENT = re.compile(rf"{_QUOTED}|\s%.*")
 _QUOTED_OR_GAP = re.compile(rf"{_QUOTED}|\s*,\s*|\s+")
+_WEIGHT = re.compile(r",\s*\{[\d.eE+-]+\}$")
 _REMEDY = "mend the line, or remove it if the file was cut short"
 
 
@@ -92,12 +93,17 @@ class RowParser:
             text = _QUOTED_OR_COMMENT.sub(r"\1", text).rstrip()
         if text[0] != "{" and ("\t" in text or "," not in text):  # Weka takes blanks for commas
             text = _QUOTED_OR_GAP.sub(lambda match: match[1] or ",", text)
-        self._next.append(text.removesuffix(",") or "?")  # MOA ends each row with a comma
+        # MOA ends each row with a comma. liac-arff would pass over an empty row, and wait for another.
+        self._next.append(text.removesuffix(",") or "?")
         try:
             return next(self._rows)
         except arff.BadDataFormat:
             raise self._file.error(line, f"expected {self._width} values in this row; {_REMEDY}") from None
         except (arff.ArffException, ValueError) as error:
+            if _WEIGHT.search(text):
+                raise self._file.error(
+                    line, "instance weights are not read; save the file without them"
+                ) from None
             raise self._file.error(line, _explain(error)) from None
 
 
