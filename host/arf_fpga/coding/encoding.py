@@ -11,21 +11,11 @@ from numpy.typing import NDArray
 from arf_fpga.coding.numbers import NumberCoder
 from arf_fpga.coding.vocabulary import UNLABELLED as UNLABELLED
 from arf_fpga.coding.vocabulary import Adoptions, BadValue, Vocabulary
-from arf_fpga.data.cells import (
-    Cells,
-    Distinct,
-    as_distinct,
-    clean,
-    holds_many,
-    not_single,
-    to_number,
-)
+from arf_fpga.data.cells import Cells, Distinct, as_distinct, clean, holds_many, not_single, to_number
 from arf_fpga.data.notes import logger
 from arf_fpga.data.source import Source, abridge
 from arf_hdl.errors import ArfError
-from arf_hdl.spec import (
-    Spec,
-)
+from arf_hdl.spec import Spec
 
 
 class Rows(NamedTuple):

@@ -16,7 +16,6 @@ from arf_hdl.errors import ArfError
 _PLAIN_CELLS = {float, int, type(None)}
 _EXACT_BELOW = 1e15  # a float spells any smaller integer as the integer does
 
-
 Columns = list[tuple[str, NDArray[Any]]]
 
 

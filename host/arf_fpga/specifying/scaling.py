@@ -62,10 +62,15 @@ class Scaling:
         self._highest = float(finite.max(initial=self._highest))
         self._sample = np.concatenate([self._sample, finite])
         if len(self._sample) > _SAMPLE_ROWS:
-            lots = np.concatenate([self._lots, self._random.random(len(self._sample) - len(self._lots))])
-            hopeful = np.flatnonzero(lots <= (self._lots.max() if len(self._lots) else 1))
-            kept = hopeful[np.argpartition(lots[hopeful], _SAMPLE_ROWS - 1)[:_SAMPLE_ROWS]]
-            self._sample, self._lots = self._sample[kept], lots[kept]
+            self._thin_sample()
+
+    def _thin_sample(self) -> None:
+        """Draw a lot for each number that has none yet, and keep those with the lowest."""
+        lots = np.concatenate([self._lots, self._random.random(len(self._sample) - len(self._lots))])
+        highest_kept = self._lots.max() if len(self._lots) else 1
+        hopeful = np.flatnonzero(lots <= highest_kept)  # soon a small part, which is quicker to partition
+        kept = hopeful[np.argpartition(lots[hopeful], _SAMPLE_ROWS - 1)[:_SAMPLE_ROWS]]
+        self._sample, self._lots = self._sample[kept], lots[kept]
 
 
 class _Sample:

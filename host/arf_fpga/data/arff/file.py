@@ -54,15 +54,20 @@ class ArffFile(Source):
                 for start in range(0, len(lines), self.block_rows):
                     yield from self._carefully(parser, lines[start : start + self.block_rows])
 
-    def _quickly(self, parser: database.TextParser, lines: Lines) -> Block | None:
-        """None unless the rows are many, plain CSV, and have only numbers and declared values."""
+    def _as_csv(self, lines: Lines) -> str | None:
+        """None unless the rows are many, have no strings, and mean the same to a reader of CSV."""
         text = "\n".join([text.removesuffix(",") for _, text in lines])
         has_strings = len(self._numeric) + len(self.categories) < len(self.columns)
         if len(text) < database.QUICK_FROM or has_strings:
             return None
-        text = text if "'" in text else text.replace(", ", ",")
-        is_even = text.count(",") == len(lines) * (len(self.columns) - 1)  # duckdb drops a surplus ?
-        if not is_even or any(mark in text for mark in _UNLIKE_CSV):
+        if "'" not in text:
+            text = text.replace(", ", ",")
+        is_ragged = text.count(",") != len(lines) * (len(self.columns) - 1)  # duckdb drops a surplus ?
+        return None if is_ragged or any(mark in text for mark in _UNLIKE_CSV) else text
+
+    def _quickly(self, parser: database.TextParser, lines: Lines) -> Block | None:
+        """None unless the rows are plain CSV, and have only numbers and declared values."""
+        if (text := self._as_csv(lines)) is None:
             return None
         parser.load(text)
         try:
