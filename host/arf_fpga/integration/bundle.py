@@ -12,18 +12,15 @@ from arf_fpga.integration.c_samples import samples_header
 from arf_fpga.integration.fusesoc_core import fusesoc_core
 from arf_fpga.integration.state_image import state_header, state_hex
 from arf_fpga.integration.vectors import make_vectors
-from arf_fpga.processes import process_pool
 from arf_hdl.export.files import write_core
 from arf_hdl.spec import Spec
 
 
 def generated_files(spec: Spec, name: str, state: NDArray[np.uint32] | None = None) -> dict[str, str]:
     """Each file's name and text. The same arguments give the same text."""
-    # The model's first run compiles it, which takes as long as a large core's Verilog.
-    with TemporaryDirectory() as folder, process_pool(1, "arf_sim.model") as worker:
-        vectors = worker.submit(make_vectors, spec)
+    with TemporaryDirectory() as folder:
         files = {path.name: path.read_text(encoding="utf-8") for path in write_core(spec, Path(folder), name)}
-        files |= bench_files(spec, name, vectors.result())
+    files |= bench_files(spec, name, make_vectors(spec))
     files |= {
         f"{name}_core.h": samples_header(spec, name),
         f"{name}_axi.h": driver_header(spec, name),

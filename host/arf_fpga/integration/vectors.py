@@ -24,7 +24,7 @@ class Vectors(NamedTuple):
 
 def make_vectors(spec: Spec) -> Vectors:
     """For a fresh forest. The labels follow the first few features, so that there is something to learn."""
-    from arf_sim.model import Model  # so that only the process that runs it loads numba
+    from arf_sim.model import Model  # so that a refusal need not wait for numba to load
 
     random, classes = np.random.default_rng(spec.learner.seed), spec.label.count
     limits = np.array([f.count + 1 if isinstance(f, NominalFeature) else 2**f.bits for f in spec.features])

@@ -1,5 +1,7 @@
 """Which files `generate` replaces. What they hold is tested in integration/."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,17 @@ def quick_verilog(monkeypatch):
         "arf_hdl.export.files.core_verilog", lambda spec, name: f"// {spec.learner.trees} trees"
     )
     monkeypatch.setattr("arf_hdl.export.files.axi_verilog", lambda spec, name: "// control")
+
+
+def test_a_script_without_a_main_guard_can_generate():
+    Path("script.py").write_text(
+        "from arf_fpga.cli import main\n"
+        "from arf_hdl.export import files\n"
+        "files.core_verilog = files.axi_verilog = lambda spec, name: ''\n"
+        "main()\n"
+    )
+    subprocess.run([sys.executable, "script.py", "generate", "data.csv", "-o", "core"], check=True)
+    assert Path("core/arf_results.hex").exists()
 
 
 def test_generate_replaces_its_own_files(quick_verilog):

@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -17,8 +16,7 @@ from host.integration.cores import AWKWARD, PUMP, VALVE, generate
 
 @pytest.fixture
 def known_verilog(pump, monkeypatch):
-    """Spares Yosys from writing the pump again, and a new process from loading the model."""
-    monkeypatch.setattr("arf_fpga.integration.bundle.process_pool", lambda *_: ThreadPoolExecutor())
+    """Spares Yosys from writing the pump again."""
     for kind in ("core", "axi"):
         text = (pump / f"pump_{kind}.v").read_text().rpartition("// Generated with")[0]
         monkeypatch.setattr(f"arf_hdl.export.files.{kind}_verilog", lambda spec, name, text=text: text)
