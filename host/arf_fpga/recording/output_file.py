@@ -35,6 +35,10 @@ class OutputFile:
         return self.path != STANDARD_OUTPUT and self.path.is_file()
 
     @property
+    def _has_content(self) -> bool:
+        return self._is_on_disk and self.path.stat().st_size > 0
+
+    @property
     def is_continued(self) -> bool:
         return self._size > 0
 
@@ -46,20 +50,30 @@ class OutputFile:
     def require_replaceable(self) -> None:
         """Refuse a file that no run wrote, such as the user's data."""
         header = self._header_line.encode()
-        if self._is_on_disk and self.path.stat().st_size and self._start(len(header)) != header:
+        if self._has_content and self._start(len(header)) != header:
             raise ArfError(f"{self.path} holds something else; name another file, or replace it with --force")
 
-    def resume(self, mark: Mark | None, row: int) -> None:
-        """Keep the file up to `mark`, or refuse it if it holds what a run from `row` on would not replace."""
-        if not self._is_on_disk or not self.path.stat().st_size:
-            return
-        if mark is not None and self._adopt(mark):
-            return
-        if not self._starts_at(row):
+    def require_start_at(self, row: int) -> None:
+        """Refuse a file that holds what a run from `row` on would not write again."""
+        header, expected = self._header_line.encode(), f"{self._header_line}{row},".encode()
+        if self._has_content and self._start(len(expected)) not in (header, expected):
             raise ArfError(
                 f"{self.path} is not the file that the checkpoint's run was writing, or has changed; "
-                f"name another file for the rows from {row:,} on"
+                f"name another file for the rows from {row:,} on, or replace it with --force"
             )
+
+    def resume(self, mark: Mark | None) -> bool:
+        """Whether the file is the one that was marked. If so, it is kept up to the mark."""
+        if mark is None or not self._has_content:
+            return False
+        digest, left = sha256(), mark.size
+        with self.path.open("rb") as file:
+            while piece := file.read(min(left, _PIECE_BYTES)):
+                digest.update(piece)
+                left -= len(piece)
+        if matches := digest.hexdigest() == mark.sha256:
+            self._size, self._digest = mark.size, digest
+        return matches
 
     def __enter__(self) -> Self:
         self._file = sys.stdout.buffer if self.path == STANDARD_OUTPUT else self.path.open("ab")
@@ -104,21 +118,6 @@ class OutputFile:
                 os.dup2(nowhere.fileno(), self._file.fileno())
         self._digest.update(content)
         self._size += len(content)
-
-    def _adopt(self, mark: Mark) -> bool:
-        digest, left = sha256(), mark.size
-        with self.path.open("rb") as file:
-            while piece := file.read(min(left, _PIECE_BYTES)):
-                digest.update(piece)
-                left -= len(piece)
-        if matches := digest.hexdigest() == mark.sha256:
-            self._size, self._digest = mark.size, digest
-        return matches
-
-    def _starts_at(self, row: int) -> bool:
-        """As after an earlier attempt to continue the same checkpoint."""
-        expected = f"{self._header_line}{row},".encode()
-        return self._start(len(expected)) in (self._header_line.encode(), expected)
 
     def _start(self, size: int) -> bytes:
         with suppress(*_DAMAGE), gzip.open(self.path) if self._compressed else self.path.open("rb") as file:

@@ -28,13 +28,16 @@ class Recorder:
         self._earlier = loaded.outputs if loaded else Outputs()
         self._predictions_file = OutputFile(predictions, PredictionWriter.HEADER) if predictions else None
         self._windows_file = OutputFile(windows, WindowWriter.HEADER) if windows else None
-        if not loaded and not force:
-            for file in filter(None, (self._predictions_file, self._windows_file)):
+        for file, mark in (
+            (self._predictions_file, self._earlier.predictions),
+            (self._windows_file, self._earlier.windows),
+        ):
+            if file is None or file.resume(mark) or force:
+                continue
+            if loaded:
+                file.require_start_at(self._first_row)
+            else:
                 file.require_replaceable()
-        if loaded and self._predictions_file:
-            self._predictions_file.resume(self._earlier.predictions, self._first_row)
-        if loaded and self._windows_file:
-            self._windows_file.resume(self._earlier.windows, self._first_row)
         self._predictions: PredictionWriter | None = None
         self._windows: WindowWriter | None = None
 

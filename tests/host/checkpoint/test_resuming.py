@@ -208,6 +208,16 @@ def test_a_checkpoint_is_replaced_by_another_forest_only_with_force():
     assert Checkpoint.load(Path("c")).progress.tally.rows == 50
 
 
+def test_force_replaces_only_the_outputs_that_cannot_be_continued():
+    run(f"data.csv --limit 100 {FRESH} --predictions p.csv")
+    Path("w.csv").write_text("my notes\n")
+    resumed = "data.csv --limit 200 --load c --predictions p.csv --windows w.csv"
+    assert "--force" in refusal(resumed)
+    run(f"{resumed} --force")
+    assert [line.split(",")[0] for line in text("p.csv").splitlines()[1:]] == list(map(str, range(200)))
+    assert text("w.csv").splitlines()[1].startswith("100,199,")
+
+
 def test_passing_over_a_shorter_copy_does_not_forget_the_rest():
     write_rows("shorter.csv", 0, 1000)
     run(f"data.csv {FRESH}")
