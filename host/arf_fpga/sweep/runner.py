@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
@@ -26,6 +27,8 @@ from arf_hdl.geometry import Geometry
 from arf_hdl.spec import Spec
 from arf_hdl.state.layout import StateLayout
 
+_TASKS_AHEAD = 2  # for each thread of the workers, so that none idles while the next seed's rows are drawn
+
 
 class Sweep:
     """It refuses a table that has a row which the same command would not have written."""
@@ -38,6 +41,7 @@ class Sweep:
         self._waiting: dict[Future[Any], list[tuple[Point, list[Future[Any]]]]] = defaultdict(list)
         self._finished: SimpleQueue[Future[Any]] = SimpleQueue()
         self._results: dict[Future[Any], Any] = {}
+        self._readers: dict[Path, list[Future[Any]]] = defaultdict(list)  # of each file of coded rows
         for row in table.rows:
             self._require_same_settings(row)
         self._order = {self._settings_id(point): point for point in grid.points}
@@ -63,29 +67,42 @@ class Sweep:
         return coded
 
     def run(self, workers: Workers) -> None:
-        share = cache(workers.share)
         with tqdm(total=len(self.missing), unit=" runs", leave=False, disable=None) as self._progress:
             try:
-                for point in self.missing:
-                    self._submit(point, workers, share)
-                    self._collect_finished(workers)
+                for seed, points in groupby(self.missing, lambda point: self._data_seed(point.learner.seed)):
+                    self._make_room(workers)
+                    coded = self._rows(seed)
+                    words = workers.share(coded.path)
+                    for point in points:
+                        self._submit(point, coded, words, workers)
+                        self._collect_finished(workers)
                 while self._waiting:
                     self._collect(self._finished.get(), workers)
             except BaseException:  # what has finished meanwhile is kept
                 self._collect_finished(workers, despite_errors=True)
                 raise
 
-    def _submit(self, point: Point, workers: Workers, share: Callable[[Path], Any]) -> None:
-        coded, method = self._rows(point.learner.seed), self._method
+    def _make_room(self, workers: Workers) -> None:
+        """A built-in stream takes tens of megabytes for each seed, so only those in use are kept."""
+        while len(self._tasks) - len(self._results) > _TASKS_AHEAD * workers.threads():
+            self._collect(self._finished.get(), workers)
+        for path, tasks in list(self._readers.items()):
+            if all(task in self._results for task in tasks):
+                path.unlink()
+                del self._readers[path]
+
+    def _submit(self, point: Point, coded: CodedRows, words: Any, workers: Workers) -> None:
+        method = self._method
         spec = coded.spec.with_settings(point.learner, point.hardware)
         # The hardware changes no prediction, so one run of the model serves all of its layouts.
         run = (coded.path, point.learner, point.hardware if method.backend == "rtl" else None)
-        calls: dict[Hashable, tuple[Any, ...]] = {run: (run_forest, method, spec, share(coded.path))}
+        calls: dict[Hashable, tuple[Any, ...]] = {run: (run_forest, method, spec, words)}
         if method.synthesize:
             calls[self._core(point)] = (synthesise, method, self._core(point), self._board.family)
         for key in calls.keys() - self._tasks.keys():
             self._tasks[key] = workers.submit(*calls[key])
             self._tasks[key].add_done_callback(self._finished.put)
+        self._readers[coded.path].append(self._tasks[run])
         self._record_or_wait(point, [self._tasks[key] for key in calls])
 
     def _collect_finished(self, workers: Workers, *, despite_errors: bool = False) -> None:
@@ -135,12 +152,13 @@ class Sweep:
         learner = point.learner.model_copy(update={"seed": 0})
         return self._rows(seed=0).spec.with_settings(learner, point.hardware)
 
-    def _rows(self, seed: int) -> CodedRows:
+    def _data_seed(self, seed: int) -> int:
         """A file is read once. A built-in stream is drawn from each seed, as `run` draws it."""
-        request = self._grid.points[0].request
-        if request.data not in STREAMS:
-            seed = 0
+        return seed if self._grid.points[0].request.data in STREAMS else 0
+
+    def _rows(self, seed: int) -> CodedRows:
         if seed not in self._coded:
+            request = self._grid.points[0].request
             request = replace(request, assignments=request.assignments | {"seed": seed})
             self._coded[seed] = code_rows(request, self._folder / f"rows{seed}")
         return self._coded[seed]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager
 from functools import partial
+from operator import methodcaller
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,13 +23,14 @@ class Workers(NamedTuple):
     submit: Callable[..., Future[Any]]
     share: Callable[[Path], Any]  # a file, as an argument for `submit`
     result: Callable[[Future[Any]], Any]
+    threads: Callable[[], int]  # tasks that can run at once, which on a cluster may change
 
 
 @contextmanager
 def local_workers(processes: int) -> Iterator[Workers]:
     with process_pool(processes, "arf_fpga.sweep.measuring", "arf_sim.model") as pool:
         try:
-            yield Workers(pool.submit, Path, Future.result)
+            yield Workers(pool.submit, Path, Future.result, lambda: processes)
         except BrokenExecutor:
             raise ArfError("a worker was killed, perhaps for lack of memory; try fewer --jobs") from None
 
@@ -47,15 +49,18 @@ def cluster_workers(address: str) -> Iterator[Workers]:
     except (OSError, ValueError) as error:
         raise ArfError(f"no Dask scheduler answers at {address}: {error}; check --scheduler") from None
 
+    def threads() -> int:
+        return sum(client.nthreads().values())
+
     def share(path: Path) -> Any:
-        if not client.nthreads():
+        if not threads():
             log.warning("Waiting for a worker to join %s.", address)
             client.wait_for_workers(1)
         # On every worker, since the cluster cannot make it again if the only one that has it is lost.
         return client.scatter(np.fromfile(path, np.uint8), broadcast=True, hash=False)
 
     with client:
-        calls: list[Any] = [partial(client.submit, pure=False), share, lambda future: future.result()]
+        calls: list[Any] = [partial(client.submit, pure=False), share, methodcaller("result"), threads]
         yield Workers(*map(_naming_the_cluster, calls))
 
 

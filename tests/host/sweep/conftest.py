@@ -25,7 +25,7 @@ def calls(monkeypatch):
         future.set_result(function(*arguments))
         return future
 
-    workers = Workers(submit, Path, Future.result)
+    workers = Workers(submit, Path, Future.result, lambda: 1)
     monkeypatch.setattr(
         "arf_fpga.cli.commands.sweep.running.local_workers", lambda processes: nullcontext(workers)
     )

@@ -13,6 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from arf_fpga.sweep.coded_rows import code_rows
 from command_line import PROGRAM, invoke
 from host.report.pages import write_drifting
 from host.sweep.sweeps import GRID, refusal, sweep, table
@@ -84,6 +85,18 @@ def test_a_killed_worker_is_named(started):
     _, errors = started.communicate(timeout=60)
     assert started.returncode == 1 and len(errors.splitlines()) == 2 and "a worker was killed" in errors
     assert len(table()) >= 2
+
+
+def test_only_the_seeds_in_use_are_kept_on_disk(monkeypatch):
+    kept = []
+
+    def counting(request, path):
+        kept.append(len(list(path.parent.iterdir())))
+        return code_rows(request, path)
+
+    monkeypatch.setattr("arf_fpga.sweep.runner.code_rows", counting)
+    assert sweep("--grid trees=1 --seeds 12 --limit 200 --jobs 1", "led-abrupt-2")["new_rows"] == 12
+    assert len(kept) == 12 and max(kept) <= 2
 
 
 def test_a_cluster_gives_the_same_table_without_opening_the_users_files(tmp_path, monkeypatch):
