@@ -22,7 +22,7 @@ from arf_hdl.spec import Hardware, Learner, Spec
 from arf_hdl.spec.presets import choose_settings
 from arf_hdl.state.banks import require_statistics_on_chip
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 _USUAL_CARD = "alveo-u55c"
 
@@ -126,7 +126,7 @@ class Request:
         if spares or is_head:
             spec = with_usual_spares(spec, complete=source.categories)
         if is_head:
-            log.warning(
+            logger.warning(
                 "%s goes on: the specification is inferred from the rows so far (%s), with spare codes for "
                 "new classes and categories; --spec makes a run repeatable",
                 source.name,

@@ -74,7 +74,7 @@ def synthesize(
 ) -> SynthesisReport:
     """The module `repeated` is synthesised once and counted for each instance. All else is flattened."""
     if family not in FAMILIES:
-        raise ArfError(f"There is no FPGA family {family!r}. Use one of {', '.join(FAMILIES)}.")
+        raise ArfError(f"there is no FPGA family {family!r}; choose from {', '.join(FAMILIES)}")
     target = FAMILIES[family]
     script = [
         # A memory that the parser turned into registers would be missing from the report.

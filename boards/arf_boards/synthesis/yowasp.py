@@ -70,7 +70,7 @@ def run_tool(
 def _package(tool: str) -> str:
     package = _PACKAGES.get(tool[:3], f"yowasp_{tool.replace('-', '_')}")
     if find_spec(package) is None:
-        raise ArfError(f"This needs {tool}. Install it with: pip install 'arf-fpga[synthesis]'")
+        raise ArfError(f"this needs {tool}: pip install 'arf-fpga[synthesis]'")
     return package
 
 

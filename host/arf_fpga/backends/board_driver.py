@@ -72,7 +72,7 @@ class BoardDriver(CoreDriver):
             self._guarded(transfer, changes=True)  # what the board lost was to be replaced anyway
 
 
-def require_same_forest(found: Identity, wanted: Identity, board: str) -> None:
+def require_identity(found: Identity, wanted: Identity, board: str) -> None:
     if found.specification != wanted.specification:
         raise ArfError(
             f"{board} has another specification (hash {found.specification.hex()}, not "

@@ -11,7 +11,7 @@ from arf_fpga.backends import Backend
 from arf_hdl.errors import ArfError, BoardReset
 from arf_hdl.samples import Results, Samples
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -67,7 +67,7 @@ class Recovering:
         raise ArfError(f"the board was reset {_MOST_RECOVERIES + 1} times running; check its power and cable")
 
     def _replay(self) -> None:
-        log.warning(
+        logger.warning(
             "The board was reset: restoring %s, and replaying the %s samples since.",
             "a fresh forest" if self._state is None else "its last checkpoint",
             f"{sum(len(samples.modes) for samples in self._journal):,}",

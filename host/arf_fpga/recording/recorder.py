@@ -15,7 +15,7 @@ from arf_fpga.recording.predictions import PredictionWriter
 from arf_fpga.recording.windows import WindowWriter
 from arf_hdl.spec import Spec
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 
 class Recorder:
@@ -54,7 +54,7 @@ class Recorder:
     def begin(self, spec: Spec, backend: Backend, window: int) -> None:
         if file := self._predictions_file:
             if file.is_ahead:
-                log.warning(
+                logger.warning(
                     "%s is ahead of the checkpoint: replacing it from row %s on.",
                     file.path,
                     f"{self._first_row:,}",

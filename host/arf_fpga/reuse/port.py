@@ -18,7 +18,7 @@ _TURNING = 35  # for the state port to begin a transfer
 _REACHING_NODES = 100  # through the inference engine
 
 
-class Rows(Protocol):
+class RowAccess(Protocol):
     """A backend that reads and writes single rows. A field that is left out is written as zero."""
 
     def read_rows(self, wanted: Mapping[str, RowNumbers]) -> dict[str, Fields]: ...
@@ -46,7 +46,7 @@ class Glance(NamedTuple):
 class Port:
     """`clocks` adds up what the transfers take. Each exchange begins with a `glance`."""
 
-    def __init__(self, core: Rows, geometry: Geometry) -> None:
+    def __init__(self, core: RowAccess, geometry: Geometry) -> None:
         self._core, self._geometry = core, geometry
         self.layout = StateLayout(geometry)
         self._members = np.arange(geometry.members)

@@ -9,7 +9,7 @@ from arf_fpga.reuse.pool import Pool
 from arf_fpga.reuse.port import Place, Port, Role
 from arf_fpga.reuse.states import State, rank
 
-_MOST_STATES = 10  # that one search tries
+_MOST_TRIED = 10  # states in one search
 _STATES_AT_ONCE = 5
 _PROBES = 3  # trees of a state that stand for it
 _ROUNDS = 4  # of each stage; a round is a block of samples
@@ -43,7 +43,7 @@ class Search:
         # Trees that learnt a blend of concepts are full of useless tests, and no drift would replace them.
         best = max((state.accuracy for state in catalogue.states if state.has_returned), default=0)
         least = best - _MEDIOCRE
-        return cls([state.number for state in ranked if state.accuracy >= least][:_MOST_STATES])
+        return cls([state.number for state in ranked if state.accuracy >= least][:_MOST_TRIED])
 
     def places(self, members: int) -> list[Place]:
         """The trees whose kappa `judge` needs."""

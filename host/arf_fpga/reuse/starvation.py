@@ -4,7 +4,7 @@ import logging
 
 from arf_hdl.spec import Learner
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 _ROUND_TRIP = 2  # the forest's words go to the pool, and about as many come back
 _FEWEST_CHANGES = 3
@@ -26,7 +26,7 @@ class Starvation:
         self._starved += clocks <= _ROUND_TRIP * forest_words
         if not self._has_warned and self._starved >= max(_FEWEST_CHANGES, self._changes / 2):
             self._has_warned = True
-            log.warning(
+            logger.warning(
                 "Reuse cannot move this forest's trees within reuse_clocks = %g, and gains little. "
                 "Raise that tenfold or more: it spends only the clocks that it needs.",
                 self._budget,

@@ -14,7 +14,7 @@ import numpy as np
 from arf_fpga.processes import process_pool
 from arf_hdl.errors import ArfError
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 _CONNECT_SECONDS = 10
 
@@ -54,7 +54,7 @@ def cluster_workers(address: str) -> Iterator[Workers]:
 
     def share(path: Path) -> Any:
         if not threads():
-            log.warning("Waiting for a worker to join %s.", address)
+            logger.warning("Waiting for a worker to join %s.", address)
             client.wait_for_workers(1)
         # On every worker, since the cluster cannot make it again if the only one that has it is lost.
         return client.scatter(np.fromfile(path, np.uint8), broadcast=True, hash=False)

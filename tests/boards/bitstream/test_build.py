@@ -126,7 +126,7 @@ def test_a_missing_tool_is_named_before_any_work(refused, monkeypatch, package):
     tool = package.removeprefix("yowasp_").replace("_", "-")
     assert (
         refused(f"{BUILD} {SMALLEST}")
-        == f"This needs {tool}. Install it with: pip install 'arf-fpga[synthesis]'\n"
+        == f"this needs {tool}: pip install 'arf-fpga[synthesis]'\n"
     )
     assert not Path("out").exists()
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arf_boards.link.protocol import USUAL_BAUDS, Identity, Items, Operation
-from arf_fpga.backends.board_driver import BoardDriver, require_same_forest, require_timeout
+from arf_fpga.backends.board_driver import BoardDriver, require_identity, require_timeout
 from arf_fpga.backends.serial_port.commands import Commands
 from arf_fpga.backends.serial_port.line import Line, port_advice
 from arf_fpga.backends.serial_port.session import Session
@@ -46,7 +46,7 @@ class SerialForest(BoardDriver):
         self._line = Line(os.fspath(port), bauds[0], timeout)
         try:
             self._session = Session(self._line, bauds, timeout)
-            require_same_forest(self._session.identity, Identity.of(spec), f"the board on {self._line.name}")
+            require_identity(self._session.identity, Identity.of(spec), f"the board on {self._line.name}")
             self._session.begin()
         except BaseException:
             self.close()

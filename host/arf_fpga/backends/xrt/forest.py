@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from arf_boards.alveo.interface import Items, Operation, Report
 from arf_boards.link.protocol import Identity
-from arf_fpga.backends.board_driver import BoardDriver, require_same_forest, require_timeout
+from arf_fpga.backends.board_driver import BoardDriver, require_identity, require_timeout
 from arf_fpga.backends.xrt.calls import Batch, Calls
 from arf_fpga.backends.xrt.runtime import Runtime, card_number_or_address
 from arf_hdl.errors import ArfError
@@ -117,7 +117,7 @@ class XrtForest(BoardDriver):
             specification=report.specification.to_bytes(8, "little"),
             gateware=report.gateware.to_bytes(4, "little"),
         )
-        require_same_forest(found, self._identity, str(self._xclbin))
+        require_identity(found, self._identity, str(self._xclbin))
         self._lanes = report.lanes
 
 
