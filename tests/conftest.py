@@ -1,3 +1,5 @@
+"""A virtual board and a simulated card, for the tests of any package."""
+
 from functools import partial
 
 import pytest

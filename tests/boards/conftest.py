@@ -1,3 +1,5 @@
+"""Commands in a folder of their own, and a stand-in for a forest's Verilog."""
+
 from pathlib import Path
 
 import pytest

@@ -124,10 +124,7 @@ def test_a_failed_tool_is_named_with_its_error_and_its_log(refused, stand_in):
 def test_a_missing_tool_is_named_before_any_work(refused, monkeypatch, package):
     monkeypatch.setitem(sys.modules, package, None)
     tool = package.removeprefix("yowasp_").replace("_", "-")
-    assert (
-        refused(f"{BUILD} {SMALLEST}")
-        == f"this needs {tool}: pip install 'arf-fpga[synthesis]'\n"
-    )
+    assert refused(f"{BUILD} {SMALLEST}") == f"this needs {tool}: pip install 'arf-fpga[synthesis]'\n"
     assert not Path("out").exists()
 
 

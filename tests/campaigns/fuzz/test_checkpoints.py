@@ -12,13 +12,18 @@ from hypothesis import strategies as st
 from arf_fpga.checkpoint.archive import MANIFEST
 from campaigns.fuzz.effort import EFFORTS, ODD_NUMBERS, assert_short, edited, examples
 from command_line import invoke
-from host.checkpoint.conftest import folder, spec_text  # noqa: F401
-from host.checkpoint.stream import run
+from host.checkpoint.stream import run, write_data_and_spec
 from host.checkpoint.tampering import in_entry, in_manifest, rewrite
 
 OPTIONS = "data.csv --label-fraction 0.9 --window 300"
 VALUES = [*ODD_NUMBERS, None, True, "", "x", [], [0], [[]], {}, float("nan")]
 SEAL_BYTES = 64
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_data_and_spec()
 
 
 @pytest.fixture(params=["", "--set reuse=true"])

@@ -4,6 +4,7 @@ The stored checkpoints have seen its rows, so they must stay as they are.
 """
 
 import json
+from functools import cache
 from pathlib import Path
 
 from arf_fpga.checkpoint import Checkpoint
@@ -24,6 +25,18 @@ def write_rows(name, start=0, stop=ROWS):
     Path(name).write_text(HEADER + "".join(map(line, range(start, stop))))
 
 
+def write_data_and_spec():
+    """data.csv and its forest.toml, which is inferred only once."""
+    write_rows("data.csv")
+    Path("forest.toml").write_text(_spec_text())
+
+
+@cache
+def _spec_text():
+    succeed(f"init data.csv {SMALL} -o forest.toml")
+    return Path("forest.toml").read_text()
+
+
 def run(arguments, stdin=None):
     """The figures of a run that must succeed, and its notes."""
     result = succeed(f"run {arguments} --json", stdin)
@@ -38,6 +51,10 @@ def outcome(figures, checkpoint):
         "state": saved.state.tobytes(),
         "waiting": [array.tolist() for array in saved.waiting],
     }
+
+
+def saved_rows():
+    return Checkpoint.load(Path("c")).progress.tally.rows
 
 
 def refusal(arguments):

@@ -11,18 +11,13 @@ from types import SimpleNamespace
 import pytest
 
 from arf_fpga import ArfError
-from arf_fpga.checkpoint import Checkpoint
 from arf_fpga.cli.commands.run.saving import Saver
 from arf_sim.model import Model
 from command_line import PROGRAM, invoke
-from host.checkpoint.stream import line, outcome, run
+from host.checkpoint.stream import line, outcome, run, saved_rows
 
 OUTPUTS = "--predictions p.csv --windows w.csv --window 400"
 START = f"run data.csv --spec forest.toml --label-delay 5 --save c {OUTPUTS} --json"
-
-
-def saved_rows():
-    return Checkpoint.load(Path("c")).progress.tally.rows
 
 
 def assert_resumes():

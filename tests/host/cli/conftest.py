@@ -1,3 +1,5 @@
+"""Each test starts beside a small data.csv."""
+
 from pathlib import Path
 
 import pytest

@@ -15,6 +15,7 @@ from arf_fpga import infer_spec
 from arf_fpga.checkpoint import Checkpoint
 from arf_fpga.cli import main
 from command_line import PROGRAM, invoke
+from host.checkpoint.stream import saved_rows
 
 ROWS = [f"{row * 37 % 100},{'high' if row * 37 % 100 > 40 else 'low'}\n" for row in range(200)]
 HEADERS = {
@@ -56,10 +57,6 @@ def converse(process, header, rows):
 
 def from_file(options):
     return invoke(f"run data.csv --predictions - {options}").stdout.splitlines(keepends=True)
-
-
-def saved_rows():
-    return Checkpoint.load(Path("c")).progress.tally.rows
 
 
 @pytest.mark.parametrize(("form", "number"), [("csv", signal.SIGINT), ("arff", signal.SIGTERM)])

@@ -1,3 +1,5 @@
+"""Two generated cores, which all tests here share."""
+
 import numpy as np
 import pytest
 

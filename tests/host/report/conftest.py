@@ -1,3 +1,5 @@
+"""Each test starts beside a data.csv that drifts."""
+
 import pytest
 
 from host.report.pages import write_drifting

@@ -1,3 +1,5 @@
+"""Each test starts beside a data.csv that drifts, and may do without processes."""
+
 from concurrent.futures import Future
 from contextlib import nullcontext
 from pathlib import Path

@@ -15,7 +15,7 @@ from arf_hdl.errors import ArfError
 from arf_hdl.spec import configure
 from arf_hdl.state.counters import Activity
 from arf_sim.model import Model
-from command_line import as_json
+from command_line import as_json, invoke
 from host.backends.xrt import pyxrt_stand_in
 from host.checkpoint.stream import outcome
 from host.forest.habits import use_every_method
@@ -34,7 +34,8 @@ def forest(machine):
 
 
 @pytest.fixture
-def run(arf):
+def run(machine):
+    SPEC.save("forest.toml")
     X, y = irises(1500)
     X.assign(label=y).to_csv("data.csv", index=False)
 
@@ -145,8 +146,8 @@ def test_a_closed_forest_continues_unless_another_has_had_the_card(forest):
         ("--xclbin arf.xclbin", "choose the xrt backend"),
     ],
 )
-def test_refusals(arf, machine, run, options, cause):
-    result = arf(f"run data.csv --spec forest.toml {options}")
+def test_refusals(machine, run, options, cause):
+    result = invoke(f"run data.csv --spec forest.toml {options}")
     assert (result.exit_code, result.stdout, len(result.stderr.splitlines())) == (1, "", 1)
     assert cause in result.stderr
 
@@ -196,16 +197,17 @@ def test_the_methods_of_river_and_scikit_learn_give_the_models_answers(machine):
     assert use_every_method(Forest(SPEC, "xrt", xclbin="arf.xclbin")) == use_every_method(Forest(SPEC))
 
 
-def test_flash_loads_the_xclbin_and_says_how_to_run(arf, machine, monkeypatch):
+def test_flash_loads_the_xclbin_and_says_how_to_run(machine, monkeypatch):
+    SPEC.save("forest.toml")
     monkeypatch.setenv("PATH", "")
     monkeypatch.setattr("arf_boards.alveo.building.kernel_verilog", lambda spec: "")
-    assert arf("build --spec forest.toml --board alveo-u55c -o out").exit_code == 0
-    assert "in out, run: make" in arf("flash out").stderr
+    assert invoke("build --spec forest.toml --board alveo-u55c -o out").exit_code == 0
+    assert "in out, run: make" in invoke("flash out").stderr
     Path("arf.xclbin").rename("out/arf.xclbin")
-    assert "leave out --persistent" in arf("flash out --persistent").stderr
-    assert json.loads(arf("flash out --dry-run --json").stdout)["programmed"] is False
+    assert "leave out --persistent" in invoke("flash out --persistent").stderr
+    assert json.loads(invoke("flash out --dry-run --json").stdout)["programmed"] is False
     assert machine.loaded is None
-    assert "--backend xrt --xclbin out/arf.xclbin --spec out/arf.toml" in arf("flash out").stdout
+    assert "--backend xrt --xclbin out/arf.xclbin --spec out/arf.toml" in invoke("flash out").stdout
     assert machine.loaded and not machine.kernels
 
 
