@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from itertools import accumulate
 from operator import or_
 from typing import Any, TypeVar
 
-from amaranth import Cat, Const, Mux, Shape, Value
+from amaranth import Cat, Const, Format, Mux, Shape, Value
 from amaranth.lib import data
 
 from arf_hdl.state.regions import WORD_BITS
 
 T = TypeVar("T")
+_MOST_NAMED = 64
 
 
 def pairwise(items: Sequence[T], combine: Callable[[T, T], T]) -> list[T]:
@@ -77,10 +79,17 @@ def tug(counter: Value, up: Value, down: Value) -> Value:
     return counter + Cat(rises | falls, falls).as_signed()
 
 
+class _LongVector(data.FlexibleLayout):
+    """Its elements get no names in the Verilog. Those serve only waveforms, and would be most of the text."""
+
+    def format(self, value: Any, format_spec: str) -> Format:
+        return Format("{}", Value.cast(value))
+
+
 def vector(widths: Sequence[int]) -> data.Layout:
     """Like an array, but its elements may differ in width."""
-    offsets = [sum(widths[:n]) for n in range(len(widths))]
-    return data.FlexibleLayout(sum(widths), dict(enumerate(map(data.Field, widths, offsets))))
+    kind = _LongVector if len(widths) > _MOST_NAMED else data.FlexibleLayout
+    return kind(sum(widths), dict(enumerate(map(data.Field, widths, accumulate(widths, initial=0)))))
 
 
 def elements(view: data.View) -> list[Value]:
