@@ -4,12 +4,18 @@ from math import log, sqrt
 
 import numpy as np
 import pytest
+from numba import njit
 from sklearn.metrics import mutual_info_score
 from sklearn.tree import DecisionTreeClassifier
 
 from arf_hdl.constants import GAIN_ONE, LAST_CHECKPOINT
 from arf_sim.model.split_engine import choose_test
 from sim.model.models import BYTES, make_model, samples
+
+
+@njit
+def compiled_choice(settings, counters, present, weight):
+    return choose_test(settings, counters, present, weight)
 
 
 def random_slot(random, classes, weight):
@@ -37,7 +43,7 @@ def test_the_best_test_is_chosen_once_hoeffdings_bound_allows(classes, weight, d
     for _ in range(80):
         counters = random_slot(random, classes, weight)
         gains = gains_in_bits(counters)
-        test = choose_test(settings, counters, counters[:, -1] > 0, weight)
+        test = compiled_choice(settings, counters, counters[:, -1] > 0, weight)
         runner_up, best = np.sort(gains.reshape(-1, 2).max(axis=1))[-2:]
         excess = max(best - runner_up - bound, best - enough_alone)
         assert (test >= 0) == (excess > 0) or abs(excess) <= rounding, counters
