@@ -1,7 +1,7 @@
 """What every backend that runs the gateware does with its state port."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,6 +65,16 @@ class CoreDriver(ABC):
     def _exchange_rows(self, accesses: Sequence[Access]) -> NDArray[np.uint32]:
         """Part of a run, so a backend that counts its clocks counts these."""
         return self._access(accesses)
+
+    def _pieces(self, accesses: Sequence[Access], most_words: int) -> Iterator[Access]:
+        """Of whole rows, to be packed one by one: a word's request takes many times its memory on the way."""
+        for name, words, rows in accesses:
+            region = self._layout[name]
+            rows = np.arange(region.members * region.rows) if rows is None else rows
+            step = max(most_words // max(region.words, 1), 1)
+            for start in range(0, len(rows) or 1, step):
+                part = None if words is None else words[start * region.words :][: step * region.words]
+                yield Access(name, part, rows[start : start + step])
 
     def _restart_counters(self) -> None:
         self._activity, self._uncounted = np.zeros(len(Activity), np.int64), 0

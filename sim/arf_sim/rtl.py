@@ -17,6 +17,8 @@ from arf_sim.memory import simulated_key, simulated_verilog
 from arf_sim.verilated import VerilatedDesign
 from arf_sim.verilated.library import MANY_INSTANCES
 
+_PIECE_WORDS = 2**16
+
 
 class RtlForest(CoreDriver):
     """A forest that runs in Verilator. The first one of each design compiles it, and the rest reuse that.
@@ -58,6 +60,7 @@ class RtlForest(CoreDriver):
         return words
 
     def _transfer(self, accesses: Sequence[Access]) -> NDArray[np.uint32]:
-        requests = np.concatenate([self._wire.pack_state_requests(*access) for access in accesses])
+        pieces = self._pieces(accesses, _PIECE_WORDS)
+        requests = np.concatenate([self._wire.pack_state_requests(*piece) for piece in pieces])
         replies = self._design.exchange("state", requests, len(requests), beat_bytes(self._wire.state_reply))
         return replies.view(np.uint32).ravel()

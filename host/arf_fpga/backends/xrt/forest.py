@@ -18,7 +18,6 @@ from arf_hdl.errors import ArfError
 from arf_hdl.geometry import Geometry
 from arf_hdl.samples import Results, Samples
 from arf_hdl.spec import Spec
-from arf_hdl.state.layout import Region
 from arf_hdl.wire import Access, beat_bytes
 
 BUFFER_BYTES = 2**19  # 16,384 Electricity samples
@@ -98,15 +97,13 @@ class XrtForest(BoardDriver):
         return np.concatenate(list(replies)).view("<u4").ravel()
 
     def _state_batches(self, accesses: Sequence[Access]) -> Iterator[Batch]:
-        """Packed one call at a time, since a word's request takes many times its memory on the way."""
         most = self._calls.capacity(Operation.STATE)
         waiting = np.empty((0, beat_bytes(self._items.state_request)), np.uint8)
-        for access in accesses:
-            for piece in _pieces(access, self._items.state[access.region], most):
-                waiting = np.concatenate([waiting, self._items.pack_state_requests(*piece)])
-                while len(waiting) > most:
-                    yield Batch(waiting[:most], most)
-                    waiting = waiting[most:]
+        for piece in self._pieces(accesses, most):
+            waiting = np.concatenate([waiting, self._items.pack_state_requests(*piece)])
+            while len(waiting) > most:
+                yield Batch(waiting[:most], most)
+                waiting = waiting[most:]
         yield Batch(waiting, len(waiting))
 
     def _start_afresh(self) -> None:
@@ -119,12 +116,3 @@ class XrtForest(BoardDriver):
         )
         require_identity(found, self._identity, str(self._xclbin))
         self._lanes = report.lanes
-
-
-def _pieces(access: Access, region: Region, most_words: int) -> Iterator[Access]:
-    """Of whole rows."""
-    rows = np.arange(region.members * region.rows) if access.rows is None else access.rows
-    step = max(most_words // max(region.words, 1), 1)
-    for start in range(0, len(rows), step):
-        words = None if access.words is None else access.words[start * region.words :][: step * region.words]
-        yield Access(access.region, words, rows[start : start + step])
