@@ -17,7 +17,7 @@ from arf_fpga.specifying.from_source import Roles, infer_from_source
 from arf_hdl.cache import cached_directory
 from arf_hdl.spec import Hardware, Learner, Spec
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 REAL_STREAMS = ("elec", "weather", "covtype", "kdd99", "phishing", "shuttle", "keystroke")
 _SUFFIXES = (".csv", ".csv.gz", ".arff", ".arff.gz")
@@ -67,7 +67,7 @@ def find_real(name: str, folder: Path | None) -> Dataset | None:
     """From the folder if one is named, or else through scikit-learn. None, with a note, if it is absent."""
     path = _in_folder(name, folder) if folder else _fetched(name)
     if path is None:
-        log.warning("%s is left out: put %s.csv in a folder, and name that with --data", name, name)
+        logger.warning("%s is left out: put %s.csv in a folder, and name that with --data", name, name)
         return None
     return Dataset(name, path=path, digest=file_digest(path))
 

@@ -62,6 +62,6 @@ def source_digests(backend: str) -> list[str]:
     """Of the code between the data and the figures, so that rewording a table repeats no run."""
     host, simulation, here = Path(arf_fpga.__file__).parent, Path(arf_sim.__file__).parent, Path(__file__)
     engine = [simulation / "model"] if backend == "model" else [simulation, GATEWARE]
-    folders = [host / name for name in ("data", "streams", "specifying", "coding", "evaluation", "reuse")]
+    folders = [host / name for name in ("data", "specifying", "coding", "evaluation", "reuse")]
     files = [here, *map(here.with_name, ("datasets.py", "recurring.py"))]
     return [source_digest(*engine, *folders), *map(file_digest, files)]

@@ -7,21 +7,22 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
 from arf_boards.boards import choose_board
 from arf_boards.estimate import estimate
 from arf_boards.estimate.logic import PRICES
-from arf_fpga.benchmark import calibration, forest_run, peers
-from arf_fpga.benchmark.core_run import Area
+from arf_fpga.benchmark import forest_run
+from arf_fpga.benchmark.accuracy import peers
+from arf_fpga.benchmark.accuracy.plan import Plan
 from arf_fpga.benchmark.datasets import Dataset, find_real
+from arf_fpga.benchmark.hardware import calibration
+from arf_fpga.benchmark.hardware.core_run import Area
 from arf_fpga.benchmark.page import rewrite_sections
-from arf_fpga.benchmark.plan import Plan
-from arf_fpga.cli import main
 from arf_fpga.coding.encoding import Encoder
 from arf_hdl.cache import cache_root
 from arf_hdl.spec import Hardware, Learner
 from checkout import DOCS
+from command_line import invoke
 
 PAGE = DOCS / "accuracy.md"
 USERS_CACHE = cache_root()
@@ -38,10 +39,6 @@ def folder(tmp_path, monkeypatch):
     numbers = np.random.default_rng(0).random(600)
     rows = (f"{x},{'abc'[row % 3]},{'up' if x > 0.4 else 'down'}\n" for row, x in enumerate(numbers))
     Path("elec.csv").write_text("x,kind,y\n" + "".join(rows))
-
-
-def invoke(command):
-    return CliRunner().invoke(main, command, catch_exceptions=False)
 
 
 def benchmark(options):
@@ -94,7 +91,7 @@ def test_real_tables_agree_with_run_and_come_from_the_cache_next_time(caplog):
 
 
 def test_the_papers_table_states_what_was_run(monkeypatch):
-    monkeypatch.setattr("arf_fpga.benchmark.plan.TABLE_III", ["led-abrupt-2"])
+    monkeypatch.setattr("arf_fpga.benchmark.accuracy.plan.TABLE_III", ["led-abrupt-2"])
     assert benchmark("--table large --seeds 2 --rows 900 --cycle-rows 0 --set trees=3").exit_code == 0
     accuracies = [
         run(f"led-abrupt-2 --preset large --trees 3 --limit 900 --seed {s}")["accuracy"] for s in (0, 1)
@@ -177,9 +174,9 @@ def test_moa_gets_its_labels_as_late_as_ours(moa_jar, monkeypatch, delay):
 
 def test_the_hardware_table_agrees_with_run(monkeypatch):
     monkeypatch.setenv("ARF_FPGA_CACHE", str(USERS_CACHE))  # or the simulators would be fetched again
-    monkeypatch.setattr("arf_fpga.benchmark.hardware_plan.PAPER_STREAMS", ())
+    monkeypatch.setattr("arf_fpga.benchmark.hardware.plan.PAPER_STREAMS", ())
     monkeypatch.setattr(
-        "arf_fpga.benchmark.hardware_plan.HardwarePlan._datasets", {"elec": Dataset("agrawal-abrupt-2")}
+        "arf_fpga.benchmark.hardware.plan.HardwarePlan._datasets", {"elec": Dataset("agrawal-abrupt-2")}
     )
     Path("page.md").write_text(PAGE.with_name("hardware.md").read_text())
     assert invoke("benchmark hardware --page page.md --table cycles --rows 3000").exit_code == 0

@@ -97,13 +97,13 @@ def accuracy(
 
     Every finished run is cached, so the same command continues where it was stopped.
     """
+    from arf_fpga.benchmark.accuracy.plan import Plan
     from arf_fpga.benchmark.forest_run import ForestRun
     from arf_fpga.benchmark.jobs import run_jobs
     from arf_fpga.benchmark.page import require_sections, rewrite_sections
-    from arf_fpga.benchmark.plan import Plan
 
     with _needing_the_extra():
-        from arf_fpga.benchmark.report import Report
+        from arf_fpga.benchmark.accuracy.report import Report
 
     require_sections(page, tables)
     plan = Plan(settings=assignments, **options)
@@ -130,8 +130,8 @@ def hardware(page: Path, tables: tuple[str, ...], jobs: int, **options: Any) -> 
 
     Every finished run is cached, so the same command continues where it was stopped.
     """
-    from arf_fpga.benchmark.hardware_plan import HardwarePlan
-    from arf_fpga.benchmark.hardware_report import HardwareReport
+    from arf_fpga.benchmark.hardware.plan import HardwarePlan
+    from arf_fpga.benchmark.hardware.report import HardwareReport
     from arf_fpga.benchmark.jobs import run_jobs
     from arf_fpga.benchmark.page import require_sections, rewrite_sections
 
@@ -161,10 +161,10 @@ def reuse(
     """
     from arf_fpga.benchmark.jobs import run_jobs
     from arf_fpga.benchmark.page import require_sections, rewrite_sections
-    from arf_fpga.benchmark.reuse_plan import ReusePlan
+    from arf_fpga.benchmark.reuse.plan import ReusePlan
 
     with _needing_the_extra():
-        from arf_fpga.benchmark.reuse_report import ReuseReport
+        from arf_fpga.benchmark.reuse.report import ReuseReport
 
     require_sections(page, tables)
     plan = ReusePlan(settings=assignments, **options)
@@ -181,7 +181,7 @@ def calibrate(jobs: int) -> None:
     from arf_fpga.benchmark.jobs import run_jobs
 
     with _needing_the_extra():
-        from arf_fpga.benchmark.calibration import JOBS, fit_prices
+        from arf_fpga.benchmark.hardware.calibration import JOBS, fit_prices
 
     PRICES.write_text(json.dumps(fit_prices(run_jobs(JOBS, jobs)), indent=2) + "\n", encoding="utf-8")
     click.echo(PRICES)

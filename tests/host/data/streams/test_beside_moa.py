@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from arf_fpga.benchmark.peers import run_moa
+from arf_fpga.benchmark.accuracy.peers import run_moa
 from arf_fpga.data.cells import Distinct
 from arf_fpga.data.streams import ROWS, STREAMS
 from arf_fpga.data.streams.source import SyntheticStream

@@ -26,7 +26,7 @@ from arf_fpga.coding.encoding import UNLABELLED, Encoder
 from arf_hdl.errors import ArfError
 from arf_hdl.spec import BinaryFeature, Hardware, Learner, NominalFeature, Spec
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 TREES = 10
 _SEED = 1  # MOA's default
@@ -35,7 +35,7 @@ _SEED = 1  # MOA's default
 def find_river() -> str | None:
     """Its version."""
     if find_spec("river") is None:
-        log.warning("river is left out: pip install 'arf-fpga[river]'")
+        logger.warning("river is left out: pip install 'arf-fpga[river]'")
         return None
     return version("river")
 
@@ -45,9 +45,9 @@ def find_moa(jar: Path | None) -> Path | None:
     if jar is None and (package := find_spec("capymoa")) and package.origin:
         jar = Path(package.origin).parent / "jar" / "moa.jar"
     if jar is None:
-        log.warning("MOA is left out: pip install 'arf-fpga[moa]', or name its jar with --moa-jar")
+        logger.warning("MOA is left out: pip install 'arf-fpga[moa]', or name its jar with --moa-jar")
     elif which("java") is None:
-        log.warning("MOA is left out: it needs Java, as from apt install default-jre-headless")
+        logger.warning("MOA is left out: it needs Java, as from apt install default-jre-headless")
         return None
     return jar and jar.absolute()
 

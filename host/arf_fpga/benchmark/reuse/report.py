@@ -12,7 +12,7 @@ from arf_fpga.benchmark.forest_run import ForestRun
 from arf_fpga.benchmark.jobs import Result
 from arf_fpga.benchmark.page import markdown_table
 from arf_fpga.benchmark.plots import plot_gains
-from arf_fpga.benchmark.reuse_plan import SENSITIVITY, ReusePlan
+from arf_fpga.benchmark.reuse.plan import SENSITIVITY, ReusePlan
 
 _WINDOW = 1000  # rows, over which the cumulative gain takes each accuracy
 

@@ -5,9 +5,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from arf_fpga.benchmark.core_run import Simulation, Synthesis
 from arf_fpga.benchmark.datasets import Dataset, find_real
-from arf_fpga.benchmark.shapes import HELD_OUT
+from arf_fpga.benchmark.hardware.core_run import Simulation, Synthesis
+from arf_fpga.benchmark.hardware.shapes import HELD_OUT
 from arf_fpga.data.streams import STREAMS
 from arf_hdl.spec import Hardware, Learner, Spec, configure
 from arf_hdl.spec.presets import choose_settings

@@ -6,9 +6,9 @@ from statistics import fmean, stdev
 
 from cpuinfo import get_cpu_info
 
+from arf_fpga.benchmark.accuracy.plan import LATE, PaperRuns, Plan, RealRuns
 from arf_fpga.benchmark.jobs import Job, Result
 from arf_fpga.benchmark.page import markdown_table
-from arf_fpga.benchmark.plan import LATE, PaperRuns, Plan, RealRuns
 from arf_fpga.benchmark.plots import plot_accuracy, plot_speed
 from arf_fpga.benchmark.published import TABLE_III
 

@@ -7,8 +7,8 @@ from scipy.optimize import nnls
 
 from arf_boards.estimate.logic import sizes
 from arf_boards.estimate.memories import memories_cost
-from arf_fpga.benchmark.core_run import Area, Synthesis
-from arf_fpga.benchmark.shapes import FITTED, RELATIVES
+from arf_fpga.benchmark.hardware.core_run import Area, Synthesis
+from arf_fpga.benchmark.hardware.shapes import FITTED, RELATIVES
 from arf_hdl.gateware.layouts import Layouts
 
 JOBS = [Synthesis(spec, family) for family, specs in FITTED.items() for spec in specs]

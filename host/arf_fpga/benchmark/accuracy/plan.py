@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from arf_fpga.benchmark import peers
+from arf_fpga.benchmark.accuracy import peers
 from arf_fpga.benchmark.datasets import REAL_STREAMS, Dataset, find_real
 from arf_fpga.benchmark.forest_run import ForestRun
 from arf_fpga.benchmark.jobs import Job

@@ -8,8 +8,8 @@ from typing import Any
 from arf_boards.boards import BOARDS, choose_board
 from arf_boards.estimate import estimate
 from arf_boards.resources import Resources, excess
-from arf_fpga.benchmark.core_run import Area, Cycles, Simulation, Synthesis
-from arf_fpga.benchmark.hardware_plan import HardwarePlan
+from arf_fpga.benchmark.hardware.core_run import Area, Cycles, Simulation, Synthesis
+from arf_fpga.benchmark.hardware.plan import HardwarePlan
 from arf_fpga.benchmark.page import markdown_table
 from arf_fpga.benchmark.published import LUTS, TABLE_III
 

@@ -1,0 +1,1 @@
+"""Accuracy and samples a second, beside the published design, river and MOA."""

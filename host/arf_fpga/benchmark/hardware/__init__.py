@@ -1,0 +1,1 @@
+"""Cycles, area and clock, and the prices that `estimate` takes from them."""

@@ -1,0 +1,1 @@
+"""What tree reuse gains and costs."""
