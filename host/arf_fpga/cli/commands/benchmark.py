@@ -15,6 +15,12 @@ _EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _jobs_option = click.option(
     "--jobs", metavar="N", type=click.IntRange(1), default=1, show_default=True, help="Runs at once."
 )
+_data_option = click.option(
+    "--data",
+    "folder",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The folder of real streams. Default: those that scikit-learn can fetch.",
+)
 _rows_option = click.option(
     "--rows", metavar="N", type=click.IntRange(1), help="Use only the first rows of each stream."
 )
@@ -31,13 +37,7 @@ def _page_options(page: str, tables: tuple[str, ...]) -> Callable[[Command], Com
     table_option = click.option(
         "--table", "tables", type=click.Choice(tables), multiple=True, default=tables, help="Default: all."
     )
-    data_option = click.option(
-        "--data",
-        "folder",
-        type=click.Path(exists=True, file_okay=False, path_type=Path),
-        help="The folder of real streams. Default: those that scikit-learn can fetch.",
-    )
-    return lambda command: page_option(table_option(data_option(command)))
+    return lambda command: page_option(table_option(command))
 
 
 @contextmanager
@@ -64,6 +64,7 @@ def benchmark() -> None:
 
 @benchmark.command()
 @_page_options("docs/accuracy.md", ("large", "ridder", "real", "speed"))
+@_data_option
 @click.option("--moa-jar", type=_EXISTING_FILE, help="MOA's jar. Default: capymoa's, if that is installed.")
 @click.option(
     "--seeds",
@@ -118,6 +119,7 @@ def accuracy(
 
 @benchmark.command()
 @_page_options("docs/hardware.md", ("cycles", "lanes", "area"))
+@_data_option
 @click.option(
     "--rows", metavar="N", type=click.IntRange(1), default=100_000, show_default=True, help="To simulate."
 )
@@ -146,6 +148,7 @@ def hardware(page: Path, tables: tuple[str, ...], jobs: int, **options: Any) -> 
 
 @benchmark.command()
 @_page_options("docs/reuse.md", ("recurring", "papers", "real", "epsilon", "delta", "distance", "cycles"))
+@_data_option
 @click.option(
     "--seeds", metavar="N", type=click.IntRange(1), default=5, show_default=True, help="Of each stream."
 )
@@ -170,6 +173,26 @@ def reuse(
     plan = ReusePlan(settings=assignments, **options)
     report = ReuseReport(plan, run_jobs(_wanted(plan.jobs, tables), jobs), page)
     rewrite_sections(page, {table: report.section(table) for table in tables})
+    click.echo(page)
+
+
+@benchmark.command()
+@_page_options("docs/speed.md", ("host", "verilog", "python"))
+@_jobs_option
+def speed(page: Path, tables: tuple[str, ...], jobs: int) -> None:
+    """Time the commands and the Python interface, on small and large inputs.
+
+    Every finished run is cached, so the same command continues where it was stopped.
+    """
+    from arf_fpga.benchmark.jobs import run_jobs
+    from arf_fpga.benchmark.page import require_sections, rewrite_sections
+
+    with _needing_the_extra():
+        from arf_fpga.benchmark.speed.report import jobs_of, section
+
+    require_sections(page, tables)
+    results = run_jobs(_wanted(jobs_of, tables), jobs)
+    rewrite_sections(page, {table: section(table, results) for table in tables})
     click.echo(page)
 
 
