@@ -4,6 +4,7 @@ import math
 
 from arf_fpga.coding.encoding import Encoder
 from arf_fpga.data.cells import to_number
+from arf_fpga.data.marks import Marks
 from arf_fpga.integration import c_text
 from arf_hdl.geometry import Geometry
 from arf_hdl.samples import Mode
@@ -94,7 +95,7 @@ static inline bool ${arf}_encode(unsigned feature, double value, uint32_t *code)
     *code = 0;
     if (feature >= ${ARF}_FEATURES) return false;
     f = &${arf}_features[feature];
-    if (f->kind == ${ARF}_NUMERIC) {
+${marked_numbers}    if (f->kind == ${ARF}_NUMERIC) {
         *code = ${arf}_ordered_float((value - f->center) / f->scale);
         return true;
     }
@@ -120,7 +121,7 @@ static inline bool ${arf}_encode_text(unsigned feature, const char *text, uint32
     const ${arf}_feature *f;
     uint32_t n;
     if (text == NULL) return ${arf}_encode(feature, NAN, code);
-    *code = 0;
+${marked_texts}    *code = 0;
     if (feature >= ${ARF}_FEATURES) return false;
     f = &${arf}_features[feature];
     for (n = 0; n < f->category_count; n++) {
@@ -193,7 +194,7 @@ static inline void ${arf}_unpack_result(const uint8_t bytes[${ARF}_RESULT_BYTES]
 
 
 def samples_header(spec: Spec, name: str) -> str:
-    wire, label = Wire(Geometry(spec)), spec.label
+    wire, label, marks = Wire(Geometry(spec)), spec.label, Marks(spec.reading.missing)
     classes = label.names + ("",) * (label.count - len(label.names))  # spare ones have no name
     sizes = {
         "FEATURES": len(spec.features),
@@ -219,6 +220,14 @@ def samples_header(spec: Spec, name: str) -> str:
             if isinstance(f, BinaryFeature | NominalFeature)
         ),
         features=c_text.items(_feature(spec, name, index) for index in range(len(spec.features))),
+        marked_numbers="".join(
+            f"    if (value == {c_text.double(number)}) value = NAN; /* a mark for missing */\n"
+            for number in sorted(marks.numbers)
+        ),
+        marked_texts="".join(
+            f"    if (strcmp(text, {c_text.string(text)}) == 0) return {name}_encode(feature, NAN, code);\n"
+            for text in marks.texts
+        ),
         zero=f"{ordered_float.ZERO:#x}u",
         missing=f"{ordered_float.MISSING:#x}u",
         mantissa_bits=ordered_float.MANTISSA_BITS,

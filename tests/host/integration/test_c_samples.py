@@ -11,7 +11,16 @@ from arf_fpga.integration.c_samples import samples_header
 from arf_hdl.errors import ArfError
 from arf_hdl.geometry import Geometry
 from arf_hdl.samples import Samples
-from arf_hdl.spec import BinaryFeature, Hardware, IntegerFeature, Label, NominalFeature, NumericFeature, Spec
+from arf_hdl.spec import (
+    BinaryFeature,
+    Hardware,
+    IntegerFeature,
+    Label,
+    NominalFeature,
+    NumericFeature,
+    Reading,
+    Spec,
+)
 from arf_hdl.wire import Wire, beat_bytes
 from host.integration.cores import AWKWARD, STRICT, VALVE, c_library, gcc
 
@@ -98,6 +107,17 @@ def test_categories_are_found_by_text_and_by_number_as_in_python(mixed, feature)
     assert codes == python_codes(feature, texts)
     numbers = [0.0, 1.0, 2.5, -3.0, 10.0, 7.0, np.inf, np.nan]
     assert [c_code(mixed.arf_encode, feature, c_double(n)) for n in numbers] == python_codes(feature, numbers)
+
+
+def test_the_specifications_marks_are_missing_values(tmp_path):
+    compiled = library(MIXED.with_fields(reading=Reading(missing=("-3", "-999.9", "up", '"*/'))), tmp_path)
+    for feature in MIXED.features:
+        (missing,) = python_codes(feature, [None])
+        for number in (-3, -999.9, np.float32(-999.9)):
+            assert c_code(compiled.arf_encode, feature, c_double(number)) == missing
+        for text in (b"-3", b"up", b'"*/'):
+            assert c_code(compiled.arf_encode_text, feature, text) == missing
+        assert [c_code(compiled.arf_encode, feature, c_double(1))] == python_codes(feature, [1.0])
 
 
 def test_what_has_no_code_is_refused(mixed):
