@@ -17,7 +17,11 @@ _checkpoint_option = option_under("Checkpoints")
 
 
 @command
-@option("--force", is_flag=True, help="Replace another forest's checkpoint, or a file that no run wrote.")
+@option(
+    "--force",
+    is_flag=True,
+    help="Replace another forest's checkpoint, or a CSV file that a run would refuse.",
+)
 @_result_option("--predictions", type=FILE, help="Write each row's prediction to this CSV file, or to -.")
 @_result_option(
     "--windows", type=FILE, help="Write each window's accuracy and drifts to this CSV file, or to -."
