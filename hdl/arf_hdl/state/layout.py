@@ -66,7 +66,7 @@ class StateLayout:
         columns = unpack_fields(rows.view(np.uint8), region.widths).astype(np.int64)
         fields = {}
         for field in region.fields:
-            values, columns = np.hsplit(columns, [len(field.ranges)])
+            values, columns = columns[:, : len(field.ranges)], columns[:, len(field.ranges) :]
             if field.ranges[0].start < 0:
                 sign = 1 << field.widths[0] - 1
                 values = (values ^ sign) - sign

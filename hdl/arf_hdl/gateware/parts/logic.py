@@ -1,7 +1,7 @@
 """Combinational building blocks."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import accumulate
 from operator import or_
 from typing import Any, TypeVar
@@ -88,8 +88,14 @@ class _LongVector(data.FlexibleLayout):
 
 def vector(widths: Sequence[int]) -> data.Layout:
     """Like an array, but its elements may differ in width."""
+    return _vector(tuple(widths))
+
+
+@cache  # fitting a forest to a board asks for the same ones hundreds of times
+def _vector(widths: tuple[int, ...]) -> data.Layout:
+    offsets = accumulate(widths, initial=0)
     kind = _LongVector if len(widths) > _MOST_NAMED else data.FlexibleLayout
-    return kind(sum(widths), dict(enumerate(map(data.Field, widths, accumulate(widths, initial=0)))))
+    return kind(sum(widths), dict(enumerate(map(data.Field, widths, offsets))))
 
 
 def elements(view: data.View) -> list[Value]:
