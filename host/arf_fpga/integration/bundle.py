@@ -1,8 +1,5 @@
 """All the files of one generated core."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,15 +9,13 @@ from arf_fpga.integration.c_samples import samples_header
 from arf_fpga.integration.fusesoc_core import fusesoc_core
 from arf_fpga.integration.state_image import state_header, state_hex
 from arf_fpga.integration.vectors import make_vectors
-from arf_hdl.export.files import write_core
+from arf_hdl.export.files import core_files
 from arf_hdl.spec import Spec
 
 
 def generated_files(spec: Spec, name: str, state: NDArray[np.uint32] | None = None) -> dict[str, str]:
     """Each file's name and text. The same arguments give the same text."""
-    with TemporaryDirectory() as folder:
-        files = {path.name: path.read_text(encoding="utf-8") for path in write_core(spec, Path(folder), name)}
-    files |= bench_files(spec, name, make_vectors(spec))
+    files = core_files(spec, name) | bench_files(spec, name, make_vectors(spec))
     files |= {
         f"{name}_core.h": samples_header(spec, name),
         f"{name}_axi.h": driver_header(spec, name),
