@@ -74,7 +74,7 @@ def cut(window: Record, terms: Array) -> int:
     difference = window.recent_errors * window.blocks - window.errors * window.recent_blocks
     position = leading_one(window.blocks)
     slack, log_confidence = terms[position, 0], terms[position, 1]
-    excess = abs(difference) - (slack * window.blocks >> c.SLACK_BITS)
+    excess = abs(difference) - ((slack * window.blocks) >> c.SLACK_BITS)
     if excess <= 0:
         return 0
     log_variance = log2(window.errors) + log2(c.BLOCK * window.blocks - window.errors)
@@ -98,7 +98,7 @@ def _judge(settings: Settings, alarm: Record, current: int, verdict: Record) -> 
     alarm.duel >>= 1
 
     # One change counts as one drift, whether ADWIN or the duel is first to be sure of it.
-    alarm.drifts = (alarm.drifts + (drifted | replaced & ~alarm.confirmed)) % 2**32
+    alarm.drifts = (alarm.drifts + (drifted | (replaced & ~alarm.confirmed))) % 2**32
 
     action = Action.NONE
     if replaced:

@@ -9,12 +9,12 @@ from arf_sim.model.state import Array, Settings, State
 
 def _step_32_times(word: int) -> int:
     for _ in range(32):
-        word = word >> 1 ^ (LFSR_POLYNOMIAL if word & 1 else 0)
+        word = (word >> 1) ^ (LFSR_POLYNOMIAL if word & 1 else 0)
     return word
 
 
 # The LFSR is linear, so each byte of the word can be stepped on its own.
-_STEPPED_BYTES = np.array([[_step_32_times(b << 8 * n) for b in range(256)] for n in range(4)], np.int64)
+_STEPPED_BYTES = np.array([[_step_32_times(b << (8 * n)) for b in range(256)] for n in range(4)], np.int64)
 
 
 @compiled
@@ -23,7 +23,7 @@ def next_word(settings: Settings, state: State, tree: int) -> int:
     keyed = state.generators[tree].word ^ settings.key ^ _generator_number(settings, tree)
     word = 0
     for n in range(4):
-        word ^= _STEPPED_BYTES[n, keyed >> 8 * n & 255]
+        word ^= _STEPPED_BYTES[n, (keyed >> (8 * n)) & 255]
     state.generators[tree].word = word
     return word
 
@@ -31,7 +31,7 @@ def next_word(settings: Settings, state: State, tree: int) -> int:
 @compiled
 def _generator_number(settings: Settings, tree: int) -> int:
     """A third side leaves the other two their numbers, so reuse changes nothing until a tree returns."""
-    if settings.sides < 3:
+    if not settings.reuse:
         return tree
     member, side = divmod(tree, 3)
     return 2 * member + (THIRD_SIDE_KEY if side == 2 else side)
@@ -39,7 +39,7 @@ def _generator_number(settings: Settings, tree: int) -> int:
 
 @compiled
 def poisson_weight(settings: Settings, word: int) -> int:
-    return int(settings.poisson_weights[word >> 32 - POISSON_BITS])
+    return int(settings.poisson_weights[word >> (32 - POISSON_BITS)])
 
 
 @compiled
@@ -47,9 +47,10 @@ def draw_features(settings: Settings, winners: Array, word: int, choices: Array)
     """One feature of each group: half the time its last winner, otherwise any."""
     features, groups = len(settings.reach), settings.groups
     for group in range(groups):
-        bits = (word << 32 | word) >> group * DRAW_STRIDE % 32
+        bits = ((word << 32) | word) >> (group * DRAW_STRIDE % 32)
         size = (features - group + groups - 1) // groups
         if bits & 1 and winners[group]:
             choices[group] = winners[group] - 1
         else:
-            choices[group] = (bits >> 1 & (1 << settings.draw_bits) - 1) * size >> settings.draw_bits
+            fraction = (bits >> 1) & ((1 << settings.draw_bits) - 1)
+            choices[group] = (fraction * size) >> settings.draw_bits

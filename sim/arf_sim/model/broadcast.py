@@ -24,9 +24,9 @@ def broadcast(
     for n in range(len(codes)):
         # Flipping the sign bit makes two's complement compare like an unsigned number.
         for number in range(inputs):
-            features[n, number] = codes[n, number] & settings.masks[number] ^ settings.signs[number]
+            features[n, number] = (codes[n, number] & settings.masks[number]) ^ settings.signs[number]
 
-        learn = modes[n] & _LEARN != 0 and labels[n] < state.probabilities.shape[2]
+        learn = (modes[n] & _LEARN) != 0 and labels[n] < state.probabilities.shape[2]
         stamps[n] = clock.now if learn else NOT_LEARNT
         clock.now = (clock.now + learn) % 2**CLOCK_BITS
 

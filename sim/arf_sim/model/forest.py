@@ -26,18 +26,17 @@ def process(
     scores: Array,
 ) -> None:
     """Adds the members' votes to `scores`, and learns. Members share nothing, so each runs on its own."""
-    reuse = settings.sides == 3
     for member in members:
         roles, first_tree = state.roles[member], member * settings.sides
         for n in range(len(features)):
-            x, y, now, recency = features[n], int(labels[n]), stamps[n], modes[n] & _RECENCY != 0
+            x, y, now, recency = features[n], int(labels[n]), stamps[n], (modes[n] & _RECENCY) != 0
             tree = first_tree + roles.side
             place = find_leaf(settings, state, tree, x)
             vote(settings, state, tree, place[0], recency, scores[n])
             if now == NOT_LEARNT:
                 continue
 
-            if reuse:
+            if settings.reuse:
                 count_agreement(settings, state, tree, place[0], y, recency, now)
             missed, erred = update_leaf(settings, state, tree, place[0], y, recency)
             train(settings, state, tree, place, x, y, missed, now)
@@ -45,7 +44,7 @@ def process(
             if roles.background:
                 rival = first_tree + background_side(settings, roles)
                 place = find_leaf(settings, state, rival, x)
-                if reuse:
+                if settings.reuse:
                     count_agreement(settings, state, rival, place[0], y, recency, now)
                 missed, rival_erred = update_leaf(settings, state, rival, place[0], y, recency)
                 train(settings, state, rival, place, x, y, missed, now)

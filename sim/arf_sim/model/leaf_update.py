@@ -21,7 +21,7 @@ def answers_last_label(settings: Settings, state: State, tree: int, recency: boo
 
 @compiled
 def vote(settings: Settings, state: State, tree: int, leaf: int, recency: bool, scores: Array) -> None:
-    weight = 1 if settings.hard_votes else VOTE_WEIGHTS[state.standing[tree].skill >> SKILL_BITS - 3]
+    weight = 1 if settings.hard_votes else VOTE_WEIGHTS[state.standing[tree].skill >> (SKILL_BITS - 3)]
     if answers_last_label(settings, state, tree, recency):
         scores[state.leaves[tree, leaf].last] += weight * CERTAIN
     else:
@@ -44,7 +44,7 @@ def update_leaf(
 
     standing = state.standing[tree]
     standing.trust = min(max(standing.trust + missed - last_missed, -RECENCY_LIMIT), RECENCY_LIMIT - 1)
-    standing.skill += (0 if erred else 2**SKILL_BITS - 1) - standing.skill >> SKILL_RATE
+    standing.skill += ((0 if erred else 2**SKILL_BITS - 1) - standing.skill) >> SKILL_RATE
 
     # A running mean at first, then a moving average. A surprise moves it twice as far.
     surprised = probabilities[y] <= CERTAIN // 2

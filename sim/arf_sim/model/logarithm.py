@@ -15,5 +15,5 @@ def leading_one(value: int) -> int:
 def log2(value: int) -> int:
     """With `LOG_BITS` fraction bits."""
     position = leading_one(value)
-    fraction = (value << LOG_BITS >> position) - 2**LOG_BITS
+    fraction = ((value << LOG_BITS) >> position) - 2**LOG_BITS
     return (position << LOG_BITS) + LOG_FRACTIONS[fraction]

@@ -9,7 +9,7 @@ from arf_sim.model.training import member_of, release_slot
 
 @compiled
 def background_side(settings: Settings, roles: Record) -> int:
-    return (roles.side + 1 + roles.turned) % 3 if settings.sides == 3 else 1 - roles.side
+    return (roles.side + 1 + roles.turned) % 3 if settings.reuse else 1 - roles.side
 
 
 @compiled
@@ -49,7 +49,7 @@ def _obey_verdict(settings: Settings, state: State, member: int) -> None:
         roles.background = 0
     elif verdict.action == Action.PROMOTE.value:
         roles.side, roles.background = background_side(settings, roles), 0
-        roles.turned ^= settings.sides == 3
+        roles.turned ^= settings.reuse
         events[Event.PROMOTION.value] += 1
     elif verdict.action == Action.RESTART.value:
         _reset(settings, state, first_tree)
@@ -67,7 +67,7 @@ def _reset(settings: Settings, state: State, tree: int) -> None:
     _plant(settings, state, tree, 0, 0, 0)
     state.growth[tree].splits = state.standing[tree].trust = state.standing[tree].skill = 0
     state.pairs[tree].fill(0)
-    if settings.sides == 3:
+    if settings.reuse:
         forget_agreement(state, tree)
 
 

@@ -33,6 +33,7 @@ class Settings(NamedTuple):
     """What the compiled functions need of a specification."""
 
     sides: int
+    reuse: bool
     groups: int
     group_tests: int
     slot_bits: int
@@ -91,6 +92,7 @@ def settings(g: Geometry) -> Settings:
     learner = g.spec.learner
     return Settings(
         sides=g.sides,
+        reuse=g.reuse,
         groups=g.groups,
         group_tests=g.group_tests,
         slot_bits=index_bits(g.slots),

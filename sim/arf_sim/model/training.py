@@ -16,7 +16,7 @@ def train(
     settings: Settings, state: State, tree: int, place: Place, x: Array, y: int, missed: bool, now: int
 ) -> None:
     leaf, level, _ = place
-    number, owner = leaf & state.slots.shape[1] - 1, leaf >> settings.slot_bits
+    number, owner = _slot_of(state, leaf), leaf >> settings.slot_bits
     slot, trial = state.slots[tree, number], state.trials[tree]
     word = next_word(settings, state, tree)
 
@@ -53,7 +53,12 @@ def train(
 
 @compiled
 def member_of(settings: Settings, tree: int) -> int:
-    return tree // 3 if settings.sides == 3 else tree >> settings.sides - 1
+    return tree // 3 if settings.reuse else tree >> (settings.sides - 1)
+
+
+@compiled
+def _slot_of(state: State, leaf: int) -> int:
+    return leaf & (state.slots.shape[1] - 1)
 
 
 @compiled
@@ -101,7 +106,7 @@ def _count(settings: Settings, state: State, tree: int, number: int, x: Array, y
         state.present[tree, number, y] = 1
         counters.fill(0)
     for test in range(len(thresholds)):
-        feature = _candidate(settings, state, tree, number, test >> settings.group_tests - 1)
+        feature = _candidate(settings, state, tree, number, test >> (settings.group_tests - 1))
         counters[test] += weight * passes(settings, x, feature, thresholds[test])
     counters[-1] += weight
 
@@ -111,7 +116,7 @@ def _tally(settings: Settings, slot: Record, y: int, weight: int, now: int) -> N
     before = slot.weight
     slot.weight += weight
     slot.stamp = now
-    if slot.weight >= settings.grace and slot.weight ^ before > before:  # passed a power of two
+    if slot.weight >= settings.grace and (slot.weight ^ before) > before:  # passed a power of two
         slot.due = 1
 
     count_lead(slot, y, weight)  # finds a class that is far ahead without reading the counters
@@ -121,7 +126,7 @@ def _tally(settings: Settings, slot: Record, y: int, weight: int, now: int) -> N
 def _try_split(settings: Settings, state: State, tree: int, place: Place, now: int) -> None:
     """Schedules the slot's best split, if it is good enough."""
     leaf, level, index = place
-    number = leaf & state.slots.shape[1] - 1
+    number = _slot_of(state, leaf)
     counters, present = state.counters[tree, number], state.present[tree, number]
     test = choose_test(settings, counters, present, state.slots[tree, number].weight)
     if test < 0:
