@@ -22,6 +22,13 @@ class MismatchError(AssertionError):
     """The core and the model disagree."""
 
 
+def _patience(layouts: Layouts) -> int:
+    """More clocks than a sample takes, even if every tree splits and the bench pauses meanwhile."""
+    g = layouts.geometry
+    split_clocks = (g.classes + 1) * (layouts.split_passes + 2)
+    return 5000 + g.members * g.sides * split_clocks * layouts.timing.step_clocks
+
+
 def _numbers(beats: Beats) -> list[int]:
     return [int.from_bytes(beat.tobytes(), "little") for beat in beats]
 
@@ -37,8 +44,8 @@ class Scoreboard:
         self.layouts = Layouts(spec)
         self.model = Model(spec)
         self.classes: list[int] = []
-        self.samples = Channel(dut, "axis", pauses, seed=1)
-        self.state = Channel(dut, "state", pauses, seed=2)
+        self.samples = Channel(dut, "axis", pauses, seed=1, patience=_patience(self.layouts))
+        self.state = Channel(dut, "state", pauses, seed=2, patience=_patience(self.layouts))
         dut.aresetn.value = 0
         Clock(dut.aclk, 10, unit="ns").start(start_high=False)
 

@@ -6,17 +6,16 @@ from typing import Any
 
 from cocotb.triggers import RisingEdge
 
-PATIENCE = 5000  # clocks without a transfer, once the core has left reset
-
 
 class Channel:
     """The streams `s_<name>` and `m_<name>`. `pauses` is the share of clocks that either side sits out.
 
+    It fails after `patience` clocks without a transfer.
     Pauses come in runs, so that queues both fill and run dry. Reading an output that is X raises an error.
     """
 
-    def __init__(self, dut: Any, name: str, pauses: float = 0, seed: int = 0) -> None:
-        self.pauses = pauses
+    def __init__(self, dut: Any, name: str, pauses: float, seed: int, patience: int) -> None:
+        self.pauses, self._patience = pauses, patience
         self.cycles = 0
         self._clock = dut.aclk
         self._random = Random(seed)
@@ -62,7 +61,7 @@ class Channel:
                 assert replies, "the core sent a beat too many"
                 replies, waited = replies - 1, 0
                 yield reply
-            assert waited < PATIENCE, f"the core took and gave nothing for {PATIENCE} clocks"
+            assert waited < self._patience, f"the core took and gave nothing for {waited} clocks"
         self.rest()
 
     def _pause_runs(self) -> Iterator[bool]:
