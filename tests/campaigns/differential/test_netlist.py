@@ -8,8 +8,8 @@ from arf_boards.synthesis.yosys import synthesize_core
 from arf_boards.synthesis.yowasp import run_tool
 from arf_hdl.export.verilog import design_key
 from arf_sim import rtl
+from sim.core.comparing import check
 from sim.core.scenario import drifting_stream, small_spec
-from sim.core.test_rtl import check
 
 
 @pytest.mark.campaign

@@ -22,7 +22,7 @@ from arf_fpga.coding.encoding import Encoder
 from arf_hdl.cache import cache_root
 from arf_hdl.spec import Hardware, Learner
 from checkout import DOCS
-from command_line import invoke
+from command_line import as_json, invoke
 
 PAGE = DOCS / "accuracy.md"
 USERS_CACHE = cache_root()
@@ -46,7 +46,7 @@ def benchmark(options):
 
 
 def run(options):
-    return json.loads(invoke(f"run {options} --json").stdout)
+    return as_json(f"run {options}")
 
 
 def section(name):

@@ -1,19 +1,7 @@
 import pytest
 
-from arf_sim.cocotb_runner import run_bench
-from arf_sim.memory import simulated_key, simulated_verilog
+from sim.core.comparing import run
 from sim.core.scenario import small_spec
-
-
-def run(spec, simulator, **env):
-    run_bench(
-        simulated_key(spec),
-        lambda: simulated_verilog(spec),
-        top="arf_core",
-        simulator=simulator,
-        test_module="sim.core.core_bench",
-        env={"SPEC": spec.to_toml(), "COCOTB_TEST_FILTER": f"{simulator}_", **env},
-    )
 
 
 def test_the_core_equals_the_model_on_verilator():

@@ -7,9 +7,8 @@ from arf_hdl.spec import IntegerFeature, configure
 from arf_hdl.state.counters import Activity
 from arf_sim.model import Model
 from arf_sim.rtl import RtlForest
+from sim.core.comparing import check, run
 from sim.core.scenario import drifting_stream, part, small_spec
-from sim.core.test_cocotb import run
-from sim.core.test_rtl import check
 
 # Far more rows than stay on chip, so that most come from the memory.
 ROOMY = {"trees": 20, "slots": 8, "level_nodes": 16}

@@ -1,29 +1,15 @@
 """Whole streams through the compiled Verilog."""
 
-from itertools import pairwise
-
 import numpy as np
 import pytest
 
 from arf_hdl.constants import CLOCK_BITS
 from arf_hdl.samples import Samples
 from arf_hdl.spec import BinaryFeature, Label, Spec, configure
-from arf_sim.model import Event, Model
+from arf_sim.model import Model
 from arf_sim.rtl import RtlForest
+from sim.core.comparing import check
 from sim.core.scenario import drifting_stream, part, small_spec
-
-
-def check(spec, samples, pieces=4):
-    model, rtl = Model(spec), RtlForest(spec)
-    ends = np.linspace(0, len(samples.modes), pieces + 1).astype(int)
-    for start, stop in pairwise(ends):
-        expected, results = model.process(part(samples, start, stop)), rtl.process(part(samples, start, stop))
-        np.testing.assert_array_equal(results.scores, expected.scores)
-        np.testing.assert_array_equal(results.classes, expected.classes)
-        assert model.layout.first_difference(rtl.read_state(), model.read_state()) is None
-    assert rtl.drift_counts() == model.drift_counts()
-    assert model.event_counts()[Event.SPLIT]
-    return model, rtl
 
 
 @pytest.mark.parametrize(
