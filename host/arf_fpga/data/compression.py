@@ -1,5 +1,6 @@
 """A file's bytes, unpacked. A pipe has no name to tell its compression by, so the content does."""
 
+import os
 from bz2 import BZ2File
 from collections.abc import Iterator
 from lzma import LZMAFile
@@ -27,8 +28,7 @@ def unpacked_chunks(path: Path, size: int, longest_line: int) -> Iterator[tuple[
         ):
             while chunk := data.read(size) + data.readline(longest_line):
                 is_last = not data.peek(1)
-                # These two take a damaged part of a file, unless it is the first, for the end.
-                if is_last and isinstance(data, BZ2File | LZMAFile) and file.peek().strip(b"\0"):
+                if is_last and isinstance(data, BZ2File | LZMAFile) and _ended_at_damage(data, file):
                     raise EOFError("a later part of it cannot be unpacked")
                 yield chunk, is_last
     except (BadZipFile, RuntimeError) as error:  # the second is for a password or an unknown method
@@ -36,6 +36,14 @@ def unpacked_chunks(path: Path, size: int, longest_line: int) -> Iterator[tuple[
     except Exception as error:  # each kind of compression has errors of its own
         damage = f"the compressed file is damaged or cut short ({error}); fetch or pack it again"
         raise Unreadable(getattr(error, "strerror", None) or damage) from None
+
+
+def _ended_at_damage(data: Any, file: Any) -> bool:
+    """bz2 and lzma take a damaged part of a file, unless it is the first, for its end. Zeros are padding."""
+    if data._buffer.raw._decompressor.eof:  # which nothing public tells
+        return False
+    file.seek(min(file.tell(), os.fstat(file.fileno()).st_size - 4))
+    return any(file.peek())
 
 
 def is_compressed(path: Path) -> bool:

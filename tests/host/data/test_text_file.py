@@ -56,6 +56,18 @@ def test_a_damaged_later_part_is_not_taken_for_the_end(write, pack):
     assert f"data, from line {len(lines) + 1} on: " in str(refusal.value)
 
 
+@pytest.mark.parametrize("pack", [bz2.compress, lzma.compress])
+def test_a_small_damaged_last_part_is_refused(read, pack):
+    head, tail = pack(CLEAN.encode()), pack(BODY.encode())
+    assert read(head + tail) == read(CLEAN + BODY)
+    with pytest.raises(ArfError, match="the compressed file is damaged"):
+        read(head + b"?" + tail[1:])
+
+
+def test_zeros_after_the_last_part_are_padding(read):
+    assert read(bz2.compress(CLEAN.encode()) + bytes(16)) == read(CLEAN)
+
+
 def test_letters_outside_ascii_may_first_come_late(read, caplog):
     text = CLEAN + BODY * 1600 + "3,grün €,no\n"
     assert read(text.encode("cp1252")) == read(text)
