@@ -40,6 +40,6 @@ def cached_directory(kind: str, key: Sequence[str], build: Callable[[Path], None
                 marker.touch()
     except OSError as error:
         raise ArfError(
-            f"Cannot build in the cache: {error}. Set ARF_FPGA_CACHE to a writable directory with free space."
+            f"cannot build in the cache: {error}; set ARF_FPGA_CACHE to a writable directory with free space"
         ) from error
     return directory

@@ -52,7 +52,7 @@ def run_bench(
         tool = find_simulator(ICARUS)
         command = _icarus_command(tool, key, verilog, top, trace=waves is not None)
     else:
-        raise ArfError(f"There is no simulator {simulator!r}. Use verilator or icarus.")
+        raise ArfError(f"there is no simulator {simulator!r}; use verilator or icarus")
 
     runs = cache_root() / "runs"
     runs.mkdir(exist_ok=True)
@@ -92,7 +92,7 @@ def _public_ports(design: str, top: str) -> str:
     """A control file that exposes only the ports, since Verilator cannot optimise a public signal."""
     header = re.search(rf"\bmodule\s+{re.escape(top)}\b([^;]*);", re.sub(r"//.*", "", design))
     if not header:
-        raise ArfError(f"The Verilog has no module {top}.")
+        raise ArfError(f"the Verilog has no module {top}")
     # Keywords among these words match no signal, and do no harm.
     words = dict.fromkeys(re.findall(r"[A-Za-z_]\w*", header[1]))
     return "`verilator_config\n" + "".join(f'public_flat_rw -module "{top}" -var "{w}"\n' for w in words)
@@ -126,8 +126,8 @@ def _cocotb_environment(top: str, test_module: str) -> dict[str, str]:
     libpython = find_libpython()
     if libpython is None:
         raise ArfError(
-            f"cocotb needs Python's shared library, and {sys.executable} has none. "
-            "Install your system's libpython package, or use a Python built with --enable-shared."
+            f"cocotb needs Python's shared library, and {sys.executable} has none; "
+            "install your system's libpython package, or use a Python built with --enable-shared"
         )
     return {
         "COCOTB_TOPLEVEL": top,
@@ -148,7 +148,7 @@ def _deliver_waves(written: Path, destination: Path) -> None:
         destination.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(written, destination)
     except OSError as error:
-        raise ArfError(f"Cannot write {destination}: {error.strerror}. The waves are in {written}") from error
+        raise ArfError(f"cannot write {destination}: {error.strerror}; the waves are in {written}") from error
     written.unlink()
 
 
@@ -157,6 +157,6 @@ def _check_results(results: Path, log: Path) -> None:
     for case in cases:
         for failure in (*case.findall("failure"), *case.findall("error")):
             reason = failure.get("message", "").partition("\n")[0] or failure.get("type")
-            raise ArfError(f"Bench test {case.get('name')} failed: {reason}\nSee {log}")
+            raise ArfError(f"bench test {case.get('name')} failed: {reason}\nsee {log}")
     if all(case.find("skipped") is not None for case in cases):
-        raise ArfError(f"The bench ran no test. See {log}")
+        raise ArfError(f"the bench ran no test; see {log}")

@@ -74,9 +74,9 @@ class Simulator:
                 stderr=subprocess.STDOUT,
             ).returncode
         if status < 0:
-            raise ArfError(f"{name} was killed by signal {-status}. See {log}")
+            raise ArfError(f"{name} was killed by signal {-status}; see {log}")
         if status > 0:
-            raise ArfError(f"{name} failed with status {status}. See {log}")
+            raise ArfError(f"{name} failed with status {status}; see {log}")
 
 
 def find_simulator(requirement: Requirement) -> Simulator:
@@ -118,8 +118,8 @@ def _fetch(packages: list[str], prefix: Path) -> None:
     except Exception as error:  # rattler's errors share no narrower base class.
         cause = " ".join(str(error).split())
         raise ArfError(
-            f"Cannot fetch {packages[0]} from conda-forge: {cause}\n"
-            "Check the network and try again, or install it yourself and put it on PATH."
+            f"cannot fetch {packages[0]} from conda-forge: {cause}\n"
+            "check the network and try again, or install it yourself and put it on PATH"
         ) from error
 
 

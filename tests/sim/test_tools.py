@@ -56,7 +56,7 @@ def test_one_in_a_conda_environment_is_built_against_that_environment(put_on_pat
 )
 def test_any_other_is_fetched_and_a_failed_fetch_says_why(put_on_path, capsys, requirement, banner, programs):
     put_on_path(banner, *programs)
-    with pytest.raises(ArfError, match=f"Cannot fetch {requirement.program}.*no route"):
+    with pytest.raises(ArfError, match=f"cannot fetch {requirement.program}.*no route"):
         find_simulator(requirement)
     printed = capsys.readouterr()
     assert printed.out == ""
@@ -70,6 +70,6 @@ def test_any_other_is_fetched_and_a_failed_fetch_says_why(put_on_path, capsys, r
 def test_a_failed_or_killed_program_is_named_with_its_log(tmp_path, ending, message):
     log = tmp_path / "build.log"
     command = [sys.executable, "-uc", f"import os; print('last words'); {ending}"]
-    with pytest.raises(ArfError, match=f"python.* {message}. See {log}"):
+    with pytest.raises(ArfError, match=f"python.* {message}; see {log}"):
         Simulator(program="python", prefix=None).run(command, log)
     assert log.read_text() == "last words\n"

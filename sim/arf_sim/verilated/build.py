@@ -73,7 +73,7 @@ class VerilatorBuild:
     def verilate(self, directory: Path, sources: dict[str, str]) -> None:
         """Translate `sources`, which maps file names to their text, to C++."""
         if " " in str(directory):
-            raise ArfError(f"make cannot build in {directory}. Set ARF_FPGA_CACHE to a path without spaces.")
+            raise ArfError(f"make cannot build in {directory}; set ARF_FPGA_CACHE to a path without spaces")
         for name, text in sources.items():
             (directory / name).write_text(text)
         flags = [*VERILATOR_FLAGS, *self.verilator_flags, "--top-module", self.top]

@@ -60,15 +60,15 @@ class VerilatedDesign:
         those of other channels are not.
         """
         if channel not in self._channels:
-            raise ArfError(f"There is no channel {channel!r}. Use one of {self._channels}.")
+            raise ArfError(f"there is no channel {channel!r}; use one of {self._channels}")
         index = self._channels.index(channel)
         beat_bytes = self._library.design_beat_bytes(self._handle, index)
         if beats.dtype != np.uint8 or beats.shape[1:] != (beat_bytes,):
             raise ArfError(
-                f"s_{channel}_tdata takes uint8 of shape (n, {beat_bytes}), not {beats.dtype} {beats.shape}."
+                f"s_{channel}_tdata takes uint8 of shape (n, {beat_bytes}), not {beats.dtype} {beats.shape}"
             )
         if reply_bytes != (port_bytes := self._library.design_reply_bytes(self._handle, index)):
-            raise ArfError(f"m_{channel}_tdata has {port_bytes} bytes, not {reply_bytes}.")
+            raise ArfError(f"m_{channel}_tdata has {port_bytes} bytes, not {reply_bytes}")
 
         beats = np.ascontiguousarray(beats)
         received = np.empty((replies, reply_bytes), np.uint8)
@@ -84,11 +84,11 @@ class VerilatedDesign:
         self.taken_at, self.replied_at = np.split(clocks, [len(beats)])
         self.cycles, self.waited = self.cycles + progress.cycles, progress.waited
         if progress.received > replies:
-            raise ArfError(f"The design sent more than the {replies} beats expected on m_{channel}.")
+            raise ArfError(f"the design sent more than the {replies} beats expected on m_{channel}")
         if progress.sent < len(beats) or progress.received < replies:
             raise ArfError(
-                f"The design made no progress on {channel} for {self._patience:,} cycles, after taking "
-                f"{progress.sent} of {len(beats)} beats and giving {progress.received} of {replies} replies."
+                f"the design made no progress on {channel} for {self._patience:,} cycles, after taking "
+                f"{progress.sent} of {len(beats)} beats and giving {progress.received} of {replies} replies"
             )
         return received
 

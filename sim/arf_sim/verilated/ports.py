@@ -17,14 +17,14 @@ def connect_function(model_header: str, channels: Sequence[str]) -> str:
 
     def address(name: str) -> str:
         if name not in widths:
-            raise ArfError(f"The top level has no port {name}, which the compiled simulation needs.")
+            raise ArfError(f"the top level has no port {name}, which the compiled simulation needs")
         return f"&top.{name}"
 
     def port(stream: str) -> str:
         data, valid, ready = (address(f"{stream}_t{signal}") for signal in ("data", "valid", "ready"))
         bits = widths[f"{stream}_tdata"]
         if bits % 8:
-            raise ArfError(f"{stream}_tdata must be a whole number of bytes wide, not {bits} bits.")
+            raise ArfError(f"{stream}_tdata must be a whole number of bytes wide, not {bits} bits")
         last = address(f"{stream}_tlast") if f"{stream}_tlast" in inputs else "nullptr"
         return f"Port{{{data}, {bits // 8}, {valid}, {ready}, {last}}}"
 
