@@ -39,7 +39,7 @@ def run(simulator, *, verilog=REGISTER, test_module="register_bench", expected=4
 
 
 def log_named_by(failure):
-    log = Path(re.search(r"See (.*)", str(failure.value))[1])
+    log = Path(re.search(r"see (.*)", str(failure.value))[1])
     text = log.read_text()
     shutil.rmtree(log.parent)
     return text

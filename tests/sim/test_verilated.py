@@ -108,4 +108,4 @@ def test_a_top_level_with_the_wrong_ports_is_refused(old, new, message):
 def test_a_failed_build_names_the_tool_and_its_log():
     with pytest.raises(ArfError, match="verilator failed") as failure:
         VerilatedDesign("broken", lambda: "module arf_core(; endmodule")
-    assert "syntax error" in Path(re.search(r"See (.*)", str(failure.value))[1]).read_text()
+    assert "syntax error" in Path(re.search(r"see (.*)", str(failure.value))[1]).read_text()

@@ -44,7 +44,7 @@ def build(spec: Spec, target: Target, folder: BuildFolder, placement_seed: int =
             f"timing is not met: {report.fmax_mhz:.2f} MHz of {target.pll.clock_mhz:.2f}, "
             f"on the path from {start} to {end}.\n"
             f"Try --clock {int(report.fmax_mhz * 0.95)}, or another --placement-seed. "
-            f"See {folder.path / routed.logs[-1].name}"
+            f"see {folder.path / routed.logs[-1].name}"
         )
     product.fmax_mhz, product.used, product.available = report.fmax_mhz, report.used, report.available
     folder.fill(files | {target.bitstream_name: routed.bitstream.read_bytes()}, product)

@@ -12,7 +12,7 @@ report_timing_summary -file {NAME}_timing.rpt
 foreach check {{-setup -hold}} {{
     set worst [get_timing_paths $check]
     if {{[get_property SLACK $worst] < 0}} {{
-        error "timing is not met on $worst; build with a lower --clock. See {NAME}_timing.rpt"
+        error "timing is not met on $worst; build with a lower --clock; see {NAME}_timing.rpt"
     }}
 }}"""
 _NO_OLD_BITSTREAM = f"file delete {NAME}.bit {NAME}.bin"

@@ -83,7 +83,7 @@ def explain_overflow(log: Path, board: str) -> None:
     if lacking:
         raise ArfError(
             f"the forest does not fit {board}: it needs {', and '.join(lacking)}.\n"
-            f"Choose fewer trees, leaves, slots or tests, or a larger board. See {log}"
+            f"Choose fewer trees, leaves, slots or tests, or a larger board; see {log}"
         ) from None
 
 

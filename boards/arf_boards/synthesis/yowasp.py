@@ -63,7 +63,7 @@ def run_tool(
             raise
     text = log.read_text(encoding="utf-8")
     if process.returncode:
-        raise ArfError(f"{tool} {_fate(process.returncode, text)}. See {log}")
+        raise ArfError(f"{tool} {_fate(process.returncode, text)}; see {log}")
     return text
 
 

@@ -62,7 +62,7 @@ def test_an_adder_costs_a_lut_a_bit(family):
 def test_a_failure_names_the_log():
     with pytest.raises(ArfError, match="yosys failed") as failure:
         synthesize(COUNTER, "absent", "ecp5")
-    log = Path(re.search(r"See (.*)", str(failure.value))[1])
+    log = Path(re.search(r"see (.*)", str(failure.value))[1])
     assert "absent' not found" in log.read_text()
     shutil.rmtree(log.parent)
 
