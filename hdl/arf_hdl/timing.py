@@ -43,7 +43,7 @@ class Timing:
         sample_clocks = max(g.lane_capacity, shortest_round_trip // (g.delay + 1))
         revisit = min(max(sample_clocks, FASTEST_REVISIT), SLOWEST_REVISIT)
         level_clocks = 2 if revisit < PLAIN_REVISIT else 3
-        compact = g.spec.hardware.queue == 1
+        compact = g.spec.hardware.is_compact
         if compact:
             revisit = FASTEST_REVISIT
         turns = max(_LOGARITHMS, 2 * min(g.spec.hardware.split_width, 2 * g.tests) + 1)

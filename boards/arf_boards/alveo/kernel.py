@@ -55,7 +55,7 @@ class Kernel(wiring.Component):
 
 def kernel_verilog(spec: Spec) -> str:
     """The module `KERNEL`, and all that it needs."""
-    if spec.hardware.queue == 1:  # it is ready only for a sample on offer, so a reset call would never end
+    if spec.hardware.is_compact:  # it is ready only for a sample on offer, so a reset call would never end
         raise ArfError("an Alveo kernel cannot hold a compact core; set queue to 2 or more")
     return wrapped_verilog(spec, Kernel, KERNEL)
 

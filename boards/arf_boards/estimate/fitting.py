@@ -133,7 +133,7 @@ def _most_trees(spec: Spec, board: Board, fewest: int) -> Spec | None:
 
 def _best_lanes(spec: Spec, board: Board) -> tuple[Spec, str]:
     """The fewest lanes that are about as fast as any that fit, and what limits that speed."""
-    if spec.hardware.queue == 1:
+    if spec.hardware.is_compact:
         found = estimate(spec, board)
         return spec, "the board's link" if found.rate == found.link_rate else "the steps of a compact core"
     trees = spec.learner.trees

@@ -59,5 +59,5 @@ def _savings(spec: Spec, board: Board) -> Iterator[tuple[str, Any]]:
         yield "reuse", False
     elif spec.learner.background:
         yield "background", False
-    if board.kit is None and spec.hardware.queue > 1 and not spec.hardware.statistics_banks:
+    if board.kit is None and not spec.hardware.is_compact and not spec.hardware.statistics_banks:
         yield "statistics_banks", MOST_BANKS

@@ -65,7 +65,7 @@ def synthesize_core(spec: Spec, family: str) -> SynthesisReport:
         "arf_core",
         family,
         lane_module() if spec.hardware.lanes > 1 else None,
-        spec.hardware.queue == 1,
+        spec.hardware.is_compact,
     )
 
 

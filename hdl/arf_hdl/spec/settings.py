@@ -103,10 +103,15 @@ class Hardware(Table):
         description="Banks of external memory (1, 2 or 4) for the leaves' counters; 0 keeps them on chip.",
     )
 
+    @property
+    def is_compact(self) -> bool:
+        """A core that holds one sample at a time gives up speed for area."""
+        return self.queue == 1
+
     @model_validator(mode="after")
     def _banks_can_be_served(self) -> Self:
         if self.statistics_banks == 3:
             raise ValueError("statistics_banks must be 0, 1, 2 or 4, not 3")
-        if self.statistics_banks and self.queue == 1:
+        if self.statistics_banks and self.is_compact:
             raise ValueError("a compact core (queue = 1) needs statistics_banks = 0")
         return self

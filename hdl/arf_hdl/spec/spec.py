@@ -53,7 +53,7 @@ class Spec(Table):
 
     @model_validator(mode="after")
     def _a_compact_core_is_plain(self) -> Self:
-        if self.hardware.queue == 1 and (self.hardware.lanes > 1 or self.learner.background):
+        if self.hardware.is_compact and (self.hardware.lanes > 1 or self.learner.background):
             raise ValueError("hardware.queue = 1 needs hardware.lanes = 1 and learner.background = false")
         return self
 

@@ -74,9 +74,9 @@ def _fit(spec: Spec, board: Board, request: Request) -> Fit:
     if request.spec_file is None:
         needed = with_spares(spec, request.spare_classes or 0, request.spare_categories or 0)
     plain = fit(needed, board, fixed=named)
-    if needed != spec and plain.spec.hardware.queue > 1:
+    if needed != spec and not plain.spec.hardware.is_compact:
         with suppress(ArfError):
-            if (roomy := fit(spec, board, fixed=named)).spec.hardware.queue > 1:
+            if not (roomy := fit(spec, board, fixed=named)).spec.hardware.is_compact:
                 return roomy
     return plain
 
