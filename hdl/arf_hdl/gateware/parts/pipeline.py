@@ -110,9 +110,13 @@ class Pipeline:
         return self._at(name, self.stage)
 
     def __setattr__(self, name: str, value: Any) -> None:
+        if hasattr(Pipeline, name) or name in vars(self):
+            raise AttributeError(f"{name!r} is part of every pipeline; give the value another name")
         self[name] = value
 
     def __getattr__(self, name: str) -> Any:
+        if name not in vars(self).get("_copies", ()):
+            raise AttributeError(f"this pipeline has no value {name!r}")
         return self[name]
 
     def _at(self, name: str, stage: int) -> Any:

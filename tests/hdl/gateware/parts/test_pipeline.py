@@ -81,3 +81,11 @@ def test_pipeline_refuses_to_go_back_or_to_read_ahead():
         p["row"]
     with pytest.raises(AssertionError, match="stage 0 has passed"):
         p.advance_to(0)
+
+
+@pytest.mark.parametrize("name", ["hold", "stage"])
+def test_a_value_cannot_take_a_name_of_the_pipeline_and_an_unknown_one_is_absent(name):
+    p = Pipeline()
+    with pytest.raises(AttributeError, match="another name"):
+        setattr(p, name, 1)
+    assert not hasattr(p, "unknown")
