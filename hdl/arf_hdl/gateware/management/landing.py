@@ -14,7 +14,17 @@ from arf_hdl.gateware.parts.pipeline import Pipeline
 from arf_hdl.gateware.parts.queue import quiet_for
 from arf_hdl.gateware.storage import RegionMemory, RegionRegisters
 
-_STEPS = ("look", "choose", "pick", "fetch", "parent", "left", "right", "verdict")  # one bit each, for speed
+# The states of the sequencer, one bit each for speed.
+_STEPS = (
+    "look",  # compares the frontier's stamp with all that is pending
+    "choose",  # waits until its decisions are known, and moves on if none is due
+    "pick",  # names the first tree with a split, or member with a verdict
+    "fetch",  # reads its row
+    "parent",  # waits for its turn, and then sends a split's three tokens unless it was cancelled
+    "left",
+    "right",
+    "verdict",  # waits for its turn, and sends the verdict's token
+)
 
 
 class Landing(StatefulBlock):
@@ -97,16 +107,16 @@ class Landing(StatefulBlock):
         taking, obeying = state.parent & turn, state.verdict & turn & rested
         cancelled = self._schedule.row.cancelled.any()
         following = {
-            "look": passing | obeying | taking & cancelled | state.look & ~frontier.placed,
-            "choose": state.look & frontier.placed
+            "look": passing | obeying | (taking & cancelled) | (state.look & ~frontier.placed),
+            "choose": (state.look & frontier.placed)
             | state.right
-            | state.choose & ~passing & ~(decided & eventful),
+            | (state.choose & ~passing & ~(decided & eventful)),
             "pick": decided & eventful,
             "fetch": state.pick,
-            "parent": state.fetch & splitting | state.parent & ~turn,
+            "parent": (state.fetch & splitting) | (state.parent & ~turn),
             "left": taking & ~cancelled,
             "right": state.left,
-            "verdict": state.fetch & ~splitting | state.verdict & ~obeying,
+            "verdict": (state.fetch & ~splitting) | (state.verdict & ~obeying),
         }
         m.d.sync += state.eq(Mux(self.restart, state.as_value().init, pack(state.shape(), following)))
 
