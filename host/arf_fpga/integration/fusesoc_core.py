@@ -8,7 +8,7 @@ def fusesoc_core(name: str) -> str:
     return f"""\
 CAPI=2:
 name: "arf-fpga:forest:{name}:{version}"
-description: An Adaptive Random Forest that predicts and learns; see {name}_ports.md.
+description: An Adaptive Random Forest that predicts and learns. See {name}_ports.md.
 
 filesets:
   rtl:
