@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from arf_fpga.backends import open_backend
 from arf_hdl.geometry import Geometry
+from arf_hdl.spec import Label, NumericFeature, Spec, configure
 from arf_hdl.state.layout import StateLayout
-from campaigns.differential.specs import COMPACT_FORM, FORMS, specs
+from campaigns.differential.specs import COMPACT_FORM, FORMS, names, specs
 from campaigns.differential.stalling import add_stalls
 from campaigns.differential.streams import random_stream
 from sim.core.scenario import part
@@ -78,3 +79,12 @@ def test_many(monkeypatch, first_seed):
 def test_many_compact_cores(monkeypatch):
     """Their timing is their own, and few of the others are compact."""
     run(monkeypatch, 0, LONG_EXAMPLES, COMPACT_FORM)
+
+
+@pytest.mark.campaign
+@pytest.mark.parametrize(("features", "classes", "trees"), [(500, 2, 3), (4, 256, 3), (4, 2, 300)])
+def test_large_shapes(monkeypatch, features, classes, trees):
+    add_stalls(monkeypatch)
+    columns = tuple(NumericFeature(name=f"x{n}") for n in range(features))
+    spec = Spec(features=columns, label=Label(name="y", classes=names(classes)))
+    compare(configure(spec, trees=trees, depth=5, leaves=16, slots=4), 0)
