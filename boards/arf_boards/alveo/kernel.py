@@ -1,6 +1,5 @@
 """The top level of the kernel, with the port names from which Vivado infers its interfaces."""
 
-from pathlib import Path
 from typing import Any
 
 from amaranth import ClockDomain, Module, Signal
@@ -11,10 +10,8 @@ from arf_boards.alveo.bursts import READ_CHANNELS, WRITE_CHANNELS
 from arf_boards.alveo.control import Control
 from arf_boards.alveo.interface import CLOCK, CONTROL_PORT, INTERRUPT, KERNEL, MEMORY_PORT, RESET
 from arf_boards.alveo.sequencer import Sequencer
-from arf_boards.link.protocol import Identity
-from arf_hdl.digest import source_digest
 from arf_hdl.errors import ArfError
-from arf_hdl.export.verilog import design_key, wrapped_verilog
+from arf_hdl.export.verilog import wrapped_verilog
 from arf_hdl.gateware import ForestCore
 from arf_hdl.gateware.axi.axi4 import bus_pins, joined_pins, pin_ports
 from arf_hdl.gateware.external.interface import master_pins
@@ -58,8 +55,3 @@ def kernel_verilog(spec: Spec) -> str:
     if spec.hardware.is_compact:  # it is ready only for a sample on offer, so a reset call would never end
         raise ArfError("an Alveo kernel cannot hold a compact core; set queue to 2 or more")
     return wrapped_verilog(spec, Kernel, KERNEL)
-
-
-def kernel_key(spec: Spec) -> str:
-    """Changes whenever `kernel_verilog` would."""
-    return repr((design_key(spec), Identity.of(spec), source_digest(Path(__file__).parent)))

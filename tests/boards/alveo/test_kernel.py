@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 from arf_boards.alveo.interface import KERNEL
-from arf_boards.alveo.kernel import kernel_key, kernel_verilog
+from arf_boards.alveo.kernel import kernel_verilog
 from arf_boards.alveo.project import CARDS, project_files
 from arf_hdl.spec import configure
 from arf_sim.cocotb_runner import run_bench
+from boards.alveo.keys import kernel_key
 from sim.core.scenario import drifting_stream, small_spec
 from tiny_forest import SPEC
 from tiny_irises import iris_stream

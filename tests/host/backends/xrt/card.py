@@ -9,7 +9,7 @@ from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from arf_boards.alveo.interface import BEAT_BITS, BEAT_BYTES, CONTROL_PORT, MEMORY_PORT
-from arf_boards.alveo.kernel import Kernel, kernel_key
+from arf_boards.alveo.kernel import Kernel
 from arf_hdl.export.verilog import lane_module, wrapped_verilog
 from arf_hdl.gateware.axi.axi4 import bus_pins, joined_pins
 from arf_hdl.gateware.parts.queue import outstanding, queue
@@ -17,6 +17,7 @@ from arf_hdl.state.banks import bank_port
 from arf_sim.memory import SlowBank, simulated_key
 from arf_sim.verilated import VerilatedDesign
 from arf_sim.verilated.library import MANY_INSTANCES
+from boards.alveo.keys import kernel_key
 
 LATENCY = 100  # from a read's address to its first beat, and from a write's last beat to its response
 BASE = 0x40_0000_0000  # of the memory, so that the upper half of a pointer counts. All else is a bus error.
